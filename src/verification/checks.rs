@@ -22,6 +22,7 @@ const LARGE_TILE: usize = 32;
 #[serde(rename_all = "lowercase")]
 pub enum Topic {
     Mass,
+    Release,
     Repeat,
     Ranks,
     Partition,

@@ -2,6 +2,7 @@
 
 mod checks;
 mod locate;
+mod release;
 mod report;
 mod trial;
 
@@ -9,16 +10,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-pub use checks::Topic;
-pub use report::{Finding, Verification};
-
 use crate::config::{Device, Settings};
 use crate::error::{Error, Result};
 use crate::output::compare::{self, Verdict};
 use crate::parallel::{self, Communicator};
 use crate::simulation::{Console, counted};
 use checks::Check;
+pub use checks::Topic;
+use release::{PINNED_RUNS, PinnedRun};
 use report::Status;
+pub use report::{Finding, Verification};
 use trial::{Outcome, Stand, Trial, Twist};
 
 /// The relative drift of mass that rounding can explain over a baseline.
@@ -71,6 +72,12 @@ pub fn verify(
     let is_wanted = |topic| options.only.is_empty() || options.only.contains(&topic) || topic == Topic::Fault;
     let mut findings = Vec::from_iter(is_wanted(Topic::Mass).then(|| conservation(&outcome)));
     findings.iter().for_each(|finding| console.say(finding));
+    for pinned in PINNED_RUNS.iter().filter(|_| is_wanted(Topic::Release)) {
+        let started = Instant::now();
+        let mut finding = against_release(pinned, pinned.run(&verifier.baseline.execution, world));
+        finding.seconds = started.elapsed().as_secs_f64();
+        console.say(findings.push_mut(finding));
+    }
     for check in checks::list(&verifier.stand, &verifier.baseline, &outcome, options) {
         if is_wanted(check.topic) {
             console.say(findings.push_mut(verifier.examine(check)?));
@@ -91,6 +98,16 @@ fn conservation(outcome: &Outcome) -> Finding {
         tracers.unwrap_or_default()
     );
     Finding::new(Topic::Mass, "mass conservation".into(), status, detail)
+}
+
+fn against_release(pinned: &PinnedRun, hash: Result<u64>) -> Finding {
+    let (expected, version) = (pinned.hash, env!("CARGO_PKG_VERSION"));
+    let (status, detail) = match hash {
+        Ok(hash) if hash == expected => (Status::Pass, format!("state hash {hash:016x}, as in {version}")),
+        Ok(hash) => (Status::Fail, format!("state hash {hash:016x}, where {version} gives {expected:016x}")),
+        Err(error) => (Status::Fail, error.to_string()),
+    };
+    Finding::new(Topic::Release, format!("the built-in {}", pinned.name), status, detail)
 }
 
 struct Verifier<'a> {
@@ -174,4 +191,17 @@ fn differences(expected: &Outcome, outcome: &Outcome, [a, b]: [&Path; 2]) -> Res
     }
     let summary = (!parts.is_empty()).then(|| format!("other bits in {}", parts.join(", ")));
     Ok(summary.into_iter().chain(comparison.problems).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::verification::release::PINNED_RUNS;
+
+    #[test]
+    fn a_build_with_other_bits_than_the_release_fails() {
+        let pinned = &PINNED_RUNS[0];
+        assert!(against_release(pinned, Ok(pinned.hash)).to_string().starts_with("PASS"));
+        assert!(against_release(pinned, Ok(pinned.hash ^ 1)).to_string().starts_with("FAIL"));
+    }
 }

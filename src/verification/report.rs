@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use serde::Serialize;
 
-use super::Topic;
+use super::checks::Topic;
 use super::locate::Difference;
 use super::trial::Fault;
 
@@ -45,7 +45,7 @@ impl Display for Finding {
         }
         match &self.first_difference {
             Some(difference) => write!(out, "\n         first difference: {difference}"),
-            None if self.status == Status::Fail && self.topic != Topic::Mass => {
+            None if self.status == Status::Fail && !matches!(self.topic, Topic::Mass | Topic::Release) => {
                 write!(
                     out,
                     "\n         no stage differed in a rerun: the cause comes and goes, or lies outside the steps"

@@ -60,17 +60,6 @@ fn check_warns_of_a_sponge_that_reaches_no_level() {
 }
 
 #[test]
-fn every_laptop_config_starts() {
-    for config in files_in("configs", "nl") {
-        if !config.file_stem().unwrap().to_str().unwrap().ends_with("ne30") {
-            let sandbox = Sandbox::new();
-            sandbox.isobar(["run", "--out", "."]).args([config]).set("ndays=0 nmax=2").succeeds();
-            assert_eq!(sandbox.json("report.json")["steps"], 2);
-        }
-    }
-}
-
-#[test]
 fn the_plan_gives_the_true_spacing_of_records_and_remaps() {
     let sandbox = Sandbox::new();
     sandbox.write("a.nl", SMALL);

@@ -14,6 +14,7 @@ mod launcher;
 mod memory;
 mod mesh;
 mod nvrtc;
+mod pinned;
 mod profile;
 mod reference;
 mod reference_diagnostics;

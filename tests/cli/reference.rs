@@ -2,6 +2,7 @@
 
 use std::iter::zip;
 
+use crate::pinned::pinned_hash;
 use crate::support::{Sandbox, largest, repository};
 
 const TOLERANCE: f64 = 1e-9;
@@ -11,6 +12,9 @@ fn errors(case: &str) -> Vec<(String, f64)> {
     let (sandbox, folder) = (Sandbox::new(), repository(&format!("validate/reference/{case}")));
     let job = sandbox.isobar(["run", &format!("{folder}/input.nl"), "--out", "."]).set("output_frequency=0");
     job.timeout(std::time::Duration::from_secs(900)).succeeds();
+    if let Some(hash) = pinned_hash(&format!("validate/reference/{case}/input.nl")) {
+        assert_eq!(sandbox.json("report.json")["state_hash"], hash, "{case}");
+    }
     let ours = hdf5::File::open(sandbox.path("state.h5")).unwrap();
     let theirs = hdf5::File::open(format!("{folder}/expected.h5")).unwrap();
     let read = |file: &hdf5::File, name: &str| file.dataset(name).unwrap().read_raw::<f64>().unwrap();

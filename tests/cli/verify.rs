@@ -18,8 +18,9 @@ fn it_starts_its_own_ranks_and_every_check_on_the_cpu_passes() {
     let sandbox = Sandbox::new();
     verify(&sandbox).succeeds().prints("6 steps on 3 ranks").prints(" 0 failed");
     let report = sandbox.json("out/verify.json");
-    for topic in "mass repeat ranks partition threads simd tiles disorder poison restart profile diagnostics"
-        .split(' ')
+    for topic in
+        "mass release repeat ranks partition threads simd tiles disorder poison restart profile diagnostics"
+            .split(' ')
     {
         let checks = of_topic(&report, topic);
         assert!(

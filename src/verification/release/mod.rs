@@ -1,0 +1,36 @@
+//! Small built-in runs whose state hashes are known, by which a build shows that it gives the release's bits.
+
+use crate::config::{self, Execution};
+use crate::error::Result;
+use crate::mesh::Assignment;
+use crate::parallel::Communicator;
+use crate::simulation::{Extras, Planned};
+
+pub struct PinnedRun {
+    pub name: &'static str,
+    namelist: &'static str,
+    /// A commit that changes one says why, and CHANGELOG.md declares it.
+    pub hash: u64,
+}
+
+pub const PINNED_RUNS: [PinnedRun; 3] = [
+    PinnedRun { name: "wave", namelist: include_str!("wave.nl"), hash: 0xbd94_350e_d78e_c4f4 },
+    PinnedRun { name: "climate", namelist: include_str!("climate.nl"), hash: 0xe3c7_d736_fe35_e10f },
+    PinnedRun { name: "pulse", namelist: include_str!("pulse.nl"), hash: 0x7dec_eb10_f34f_b7e5 },
+];
+
+impl PinnedRun {
+    /// The hash that these ranks give, on the processor that `execution` names. Collective.
+    pub fn run(&self, execution: &Execution, ranks: &Communicator) -> Result<u64> {
+        let mut settings = config::load_text(self.namelist)?.settings;
+        // Team sizes are chosen for the kernels of the user's own config.
+        settings.execution =
+            Execution { team_size: None, team_columns: None, kernel_teams: Vec::new(), ..execution.clone() };
+        let (mut simulation, _) = Planned::new(settings, Assignment::Internal, ranks)?.start()?;
+        while simulation.step < simulation.setup.model.parameters.clock.total_steps {
+            simulation.advance(Extras::default());
+        }
+        simulation.check_health()?;
+        Ok(simulation.state_hash())
+    }
+}
