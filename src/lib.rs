@@ -1,13 +1,13 @@
 //! Isobar's internals. The command line, the config keys and the files are the public interface;
 //! these items are public only so that the binary and the tests can reach them.
 //!
-//! A module uses only those declared above it.
+//! A module uses only those declared above it, which .ci/imports.py checks.
 
 pub mod error;
 
-pub mod config;
-
 pub mod numerics;
+
+pub mod config;
 
 pub mod parallel;
 
@@ -21,16 +21,18 @@ pub mod backend;
 
 pub mod dynamics;
 
+pub mod fields;
+
+pub mod regrid;
+
 pub mod cases;
 
 pub mod diagnostics;
 
-pub mod output;
+pub mod storage;
 
 pub mod simulation;
 
-pub mod verification;
-
-pub mod tuning;
+pub mod tools;
 
 pub mod commands;

@@ -15,7 +15,7 @@ pub use initial_state::initialise;
 
 use crate::config::{self, Levels, Settings};
 use crate::dynamics::{Driver, Hybrid};
-use crate::mesh::{LocalMesh, Node, Surface};
+use crate::mesh::{Geometry, LocalMesh, Node};
 use crate::numerics::constants::{KAPPA, P0};
 use crate::parallel::Communicator;
 
@@ -76,7 +76,7 @@ pub trait Case: Driver {
 }
 
 /// The configured case, on a mesh of this shape.
-pub fn select(settings: &Settings, surface: Surface) -> Box<dyn Case> {
+pub fn select(settings: &Settings, geometry: Geometry) -> Box<dyn Case> {
     let (count, planet, tracers) = (settings.levels.count(), settings.planet, settings.tracers);
     let levels = || match &settings.levels {
         Levels::Table(table) => Hybrid(table.clone()),
@@ -96,10 +96,10 @@ pub fn select(settings: &Settings, surface: Surface) -> Box<dyn Case> {
             Box::new(dcmip2016_baroclinic::Wave { levels: levels(), moist: tracers.moist })
         }
         config::Case::TaylorGreen { speed } => {
-            Box::new(taylor_green::Vortices::new(levels(), speed, planet, surface))
+            Box::new(taylor_green::Vortices::new(levels(), speed, planet, geometry))
         }
         config::Case::PressurePulse { amplitude, width } => {
-            Box::new(pressure_pulse::Pulse::new(levels(), amplitude, width, surface))
+            Box::new(pressure_pulse::Pulse::new(levels(), amplitude, width, geometry))
         }
     }
 }

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_4, FRAC_PI_6, TAU};
 
 use super::{Air, Case, distance, isothermal, power};
 use crate::dynamics::{Driver, Hybrid};
-use crate::mesh::{LocalMesh, Node, Surface};
+use crate::mesh::{Geometry, LocalMesh, Node};
 use crate::numerics::constants::P0;
 use crate::parallel::Communicator;
 
@@ -16,34 +16,34 @@ pub struct Pulse {
     amplitude: f64,
     /// The diameter at which it has fallen by a factor e, as a share of the box's width or of the equator.
     width: f64,
-    surface: Surface,
+    geometry: Geometry,
     /// Longitude and latitude, or x and y.
     centre: [f64; 2],
 }
 
 impl Pulse {
     /// The bump stands at the middle of a plane's bounding box, or at 45°E 30°N.
-    pub fn new(levels: Hybrid, amplitude: f64, width: f64, surface: Surface) -> Self {
-        let centre = match surface {
-            Surface::Sphere => [FRAC_PI_4, FRAC_PI_6],
-            Surface::Plane { lower, upper } => [0, 1].map(|axis| (lower[axis] + upper[axis]) / 2.0),
+    pub fn new(levels: Hybrid, amplitude: f64, width: f64, geometry: Geometry) -> Self {
+        let centre = match geometry {
+            Geometry::Sphere => [FRAC_PI_4, FRAC_PI_6],
+            Geometry::Plane { lower, upper } => [0, 1].map(|axis| (lower[axis] + upper[axis]) / 2.0),
         };
-        Self { levels, amplitude, width, surface, centre }
+        Self { levels, amplitude, width, geometry, centre }
     }
 
     fn coordinates(&self, node: &Node) -> [f64; 2] {
-        match self.surface {
-            Surface::Sphere => [node.lon, node.lat],
-            Surface::Plane { .. } => [node.position[0], node.position[1]],
+        match self.geometry {
+            Geometry::Sphere => [node.lon, node.lat],
+            Geometry::Plane { .. } => [node.position[0], node.position[1]],
         }
     }
 
     /// From the centre, in radii of the bump.
     fn distance(&self, node: &Node) -> f64 {
         let ([x, y], [centre_x, centre_y]) = (self.coordinates(node), self.centre);
-        let share_of_width = match self.surface {
-            Surface::Sphere => distance(node, centre_x, centre_y) / TAU,
-            Surface::Plane { lower, upper } => {
+        let share_of_width = match self.geometry {
+            Geometry::Sphere => distance(node, centre_x, centre_y) / TAU,
+            Geometry::Plane { lower, upper } => {
                 libm::hypot(x - centre_x, y - centre_y) / (upper[0] - lower[0])
             }
         };

@@ -10,7 +10,7 @@ use libm::{cos, sin};
 use super::{Air, Case, isothermal};
 use crate::config::Planet;
 use crate::dynamics::{Driver, Hybrid};
-use crate::mesh::{Node, Surface};
+use crate::mesh::{Geometry, Node};
 
 const TEMPERATURE: f64 = 300.0;
 
@@ -26,8 +26,8 @@ pub struct Vortices {
 }
 
 impl Vortices {
-    pub fn new(levels: Hybrid, speed: f64, planet: Planet, surface: Surface) -> Self {
-        let Surface::Plane { lower, upper } = surface else {
+    pub fn new(levels: Hybrid, speed: f64, planet: Planet, geometry: Geometry) -> Self {
+        let Geometry::Plane { lower, upper } = geometry else {
             unreachable!("set-up refuses this case on a sphere")
         };
         let sides = [upper[0] - lower[0], upper[1] - lower[1]];

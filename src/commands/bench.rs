@@ -6,7 +6,8 @@ use super::config_args::ConfigArgs;
 use crate::error::Result;
 use crate::mesh::Assignment;
 use crate::parallel::Communicator;
-use crate::simulation::{Benchmark, Console, Planned};
+use crate::simulation::{Console, Planned};
+use crate::tools::bench::Benchmark;
 
 /// Time a config, kernel by kernel, against the memory bandwidth
 #[derive(clap::Args)]
@@ -29,9 +30,9 @@ pub fn run(args: &Args, world: &Communicator, started: Instant) -> Result<()> {
     settings.history.streams.clear();
     let planned = Planned::new(settings, Assignment::Configured, world)?;
     let mut console = Console::standard_output(world.is_root());
-    planned.setup.outline.log_notices(world);
+    planned.setup.description.log_notices(world);
     if !args.json {
-        console.say(format_args!("{}\n", planned.setup.outline));
+        console.say(format_args!("{}\n", planned.setup.description));
     }
     let (mut simulation, _) = planned.start()?;
     let benchmark = Benchmark::measure(&mut simulation, args.cycles.map(|cycles| cycles as usize), started)?;

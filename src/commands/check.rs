@@ -20,9 +20,9 @@ pub struct Args {
 
 pub fn run(args: &Args, world: &Communicator) -> Result<()> {
     let settings = args.config.load(world)?;
-    let outline = preview(&settings, args.ranks.map_or(world.size(), |ranks| ranks as usize), world)?;
+    let description = preview(&settings, args.ranks.map_or(world.size(), |ranks| ranks as usize), world)?;
     let mut console = Console::standard_output(world.is_root());
-    outline.log_notices(world);
-    console.say(outline);
+    description.log_notices(world);
+    console.say(description);
     console.confirm(world)
 }

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use crate::error::Result;
-use crate::output::compare::{Options, Verdict, compare};
 use crate::parallel::Communicator;
+use crate::tools::compare::{Options, Verdict, compare};
 
 /// Compare two output files, or the .h5 and .nc files of two folders
 ///

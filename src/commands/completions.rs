@@ -1,8 +1,5 @@
 //! `isobar completions`.
 
-use clap::CommandFactory;
-
-use super::CommandLine;
 use crate::error::Result;
 use crate::parallel::Communicator;
 use crate::simulation::Console;
@@ -18,10 +15,10 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: &Args, world: &Communicator) -> Result<()> {
+pub fn run(args: &Args, mut command: clap::Command, world: &Communicator) -> Result<()> {
     // The generator panics if it cannot write, so it is not given standard output.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut CommandLine::command(), "isobar", &mut script);
+    clap_complete::generate(args.shell, &mut command, "isobar", &mut script);
     let mut console = Console::standard_output(world.is_root());
     console.say(String::from_utf8_lossy(&script).trim_end());
     console.confirm(world)

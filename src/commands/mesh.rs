@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
-use crate::mesh::{Description, Extent, MOST_PARTS, PartReport, Surface, Survey};
-use crate::output::write_whole;
+use crate::mesh::{Extent, Geometry, Inspection, MOST_PARTS, MeshReport, PartReport};
 use crate::parallel::Communicator;
 use crate::simulation::Console;
+use crate::storage::write_whole;
 
 /// Up to this many parts are listed one by one.
 const MOST_LISTED: usize = 32;
@@ -42,16 +42,16 @@ fn named(name: &str, extension: &str) -> Result<PathBuf, String> {
 }
 
 pub fn run(args: &Args, world: &Communicator) -> Result<()> {
-    let (mut survey, mut lines) = (None, Vec::new());
+    let (mut inspection, mut lines) = (None, Vec::new());
     world.on_root(|| {
         let parts = args.parts.unwrap_or(world.size() as u32);
-        let survey = survey.insert(Survey::new(&args.file, args.partition.as_deref(), parts)?);
-        survey.notices().iter().for_each(|notice| log::warn!("{notice}"));
-        lines = mesh_lines(&args.file, &survey.describe());
-        args.write.iter().try_for_each(|path| write_whole(path, |out| survey.write_ptn(out)))?;
-        args.vtk.iter().try_for_each(|path| write_whole(path, |out| survey.write_vtk(out)))
+        let inspection = inspection.insert(Inspection::new(&args.file, args.partition.as_deref(), parts)?);
+        inspection.notices().iter().for_each(|notice| log::warn!("{notice}"));
+        lines = mesh_lines(&args.file, &inspection.describe());
+        args.write.iter().try_for_each(|path| write_whole(path, |out| inspection.write_ptn(out)))?;
+        args.vtk.iter().try_for_each(|path| write_whole(path, |out| inspection.write_vtk(out)))
     })?;
-    let reports = Survey::distribute(survey, world);
+    let reports = Inspection::distribute(inspection, world);
     let mut console = Console::standard_output(world.is_root());
     if world.is_root() {
         if reports.len() > 1 || args.parts.is_some() || args.partition.is_some() {
@@ -73,14 +73,14 @@ fn rounded(value: f64) -> String {
     if value == 0.0 || (1e-3..1e6).contains(&value.abs()) { format!("{value}") } else { format!("{value:e}") }
 }
 
-fn mesh_lines(path: &Path, mesh: &Description) -> Vec<String> {
+fn mesh_lines(path: &Path, mesh: &MeshReport) -> Vec<String> {
     let range = |extent: Extent, unit: f64| {
         format!("{} to {}", rounded(extent.min * unit), rounded(extent.max * unit))
     };
     let degrees = 1f64.to_degrees();
-    let (surface, edge_length, area_unit) = match mesh.surface {
-        Surface::Sphere => ("sphere".into(), format!("{} degrees", range(mesh.edge_length, degrees)), " sr"),
-        Surface::Plane { lower, upper } => {
+    let (geometry, edge_length, area_unit) = match mesh.geometry {
+        Geometry::Sphere => ("sphere".into(), format!("{} degrees", range(mesh.edge_length, degrees)), " sr"),
+        Geometry::Plane { lower, upper } => {
             let [x, y] = [0, 1].map(|axis| range(Extent { min: lower[axis], max: upper[axis] }, 1.0));
             (format!("plane, x from {x}, y from {y}"), range(mesh.edge_length, 1.0), "")
         }
@@ -90,7 +90,7 @@ fn mesh_lines(path: &Path, mesh: &Description) -> Vec<String> {
     let (first, second) = (mesh.sharpest_cell, mesh.flattest_cell);
     vec![
         row("Mesh", path.display()),
-        row("Surface", surface),
+        row("Surface", geometry),
         row("Cells", format!("{} triangles, {} quadrilaterals", mesh.triangles, mesh.quadrilaterals)),
         row("Vertices", mesh.vertices),
         row("Edges", format!("{}: {} walls, {} periodic", mesh.edges, mesh.wall_edges, mesh.periodic_edges)),

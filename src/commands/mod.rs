@@ -17,8 +17,8 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::Parser;
 use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
 
 use crate::error::Error;
 use crate::parallel::Job;
@@ -80,7 +80,9 @@ pub fn main() -> ExitCode {
         Command::Mesh(args) => mesh::run(args, job.world()).map(|()| true),
         Command::Plot(args) => plot::run(args, job.world()).map(|()| true),
         Command::Example(args) => example::run(args, job.world()).map(|()| true),
-        Command::Completions(args) => completions::run(args, job.world()).map(|()| true),
+        Command::Completions(args) => {
+            completions::run(args, CommandLine::command(), job.world()).map(|()| true)
+        }
     });
     match outcome {
         Ok(passed) => u8::from(!passed).into(),

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use crate::error::{Error, Result};
-use crate::output::plot::{Level, Moment, Request, plot};
 use crate::parallel::Communicator;
+use crate::tools::plot::{Level, Request, Time, plot};
 
 /// Draw a map of a field from a history file or checkpoint
 #[derive(clap::Args)]
@@ -75,7 +75,7 @@ pub fn run(args: &Args, world: &Communicator) -> Result<()> {
         file: args.file.clone(),
         variable: args.variable.clone(),
         minus: args.minus.clone(),
-        moment: args.time.map(Moment::Record).or(args.day.map(Moment::Day)),
+        time: args.time.map(Time::Record).or(args.day.map(Time::Day)),
         level: level.or(args.height.map(Level::Height)),
         range,
         title: args.title.clone(),

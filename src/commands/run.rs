@@ -66,8 +66,8 @@ pub fn run(args: &Args, world: &Communicator, started: Instant) -> Result<()> {
     let stop = world.agree(StopRequest::from_signals())?;
     let planned = Planned::new(settings, Assignment::Configured, world)?;
     let mut console = Console::standard_output(world.is_root());
-    planned.setup.outline.log_notices(world);
-    console.say(&planned.setup.outline);
+    planned.setup.description.log_notices(world);
+    console.say(&planned.setup.description);
     console.say_on_terminal(format_args!(
         "\nCtrl-C ends the run with no checkpoint; `kill -USR1 {}` stops it at one.",
         std::process::id()

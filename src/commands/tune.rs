@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use super::config_args::ConfigArgs;
 use crate::error::{Error, Result};
-use crate::output::write_whole;
 use crate::parallel::Communicator;
 use crate::simulation::Console;
-use crate::tuning;
+use crate::storage::write_whole;
+use crate::tools::tune;
 
 /// Find the fastest team sizes, tile size and threads
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ pub fn run(args: &Args, world: &Communicator, started: Instant) -> Result<bool> 
     world.on_root(|| prepare_to_write(&path, &args.config.config))?;
 
     let mut console = Console::standard_output(world.is_root());
-    let tuning = match tuning::tune(settings, world, started + Duration::from_secs(args.seconds.into()))? {
+    let tuning = match tune::tune(settings, world, started + Duration::from_secs(args.seconds.into()))? {
         Ok(tuning) => tuning,
         Err(changed) => {
             if world.is_root() {

@@ -7,10 +7,10 @@ use tempfile::TempDir;
 
 use super::config_args::ConfigArgs;
 use crate::error::{Error, Result};
-use crate::output::write_json;
 use crate::parallel::{self, Communicator};
 use crate::simulation::Console;
-use crate::verification::{self, Options, Topic};
+use crate::storage::write_json;
+use crate::tools::verify::{self, Options, Topic};
 
 /// Rerun a config under other layouts, and prove that the bits agree
 #[derive(clap::Args)]
@@ -68,7 +68,7 @@ pub fn run(args: &Args, world: &Communicator) -> Result<bool> {
         why_alone,
     };
     let mut table = Console::standard_output(world.is_root() && !args.json);
-    let verification = verification::verify(settings, &options, &scratch, world, &mut table)?;
+    let verification = verify::verify(settings, &options, &scratch, world, &mut table)?;
 
     let path = folder.join("verify.json");
     world.on_root(|| write_json(&path, &verification))?;

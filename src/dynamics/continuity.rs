@@ -4,17 +4,17 @@
 //! is left compresses the tracers. Here the layers take the very flux that the tracers are given.
 
 use super::Context;
-use super::geometry::Geometry;
 use super::means::{Means, Share};
+use super::metrics::Metrics;
 use super::operators::{emit, flux_divergence, gather};
 use super::state::State;
 use crate::backend::{Element, Field, Launch, Node, Program, Real, Stage};
 
 /// The launches of one step: three stages, of ⅓, ½ and 1. Fewer would amplify short waves.
 pub fn declare(program: &mut Program, context: &Context, share: Share) -> Vec<Launch> {
-    let Context { fields, geometry, parameters, .. } = *context;
+    let Context { fields, metrics, parameters, .. } = *context;
     let (state, tstep) = (fields.state, parameters.clock.tstep);
-    let stage = |carried, output, step| Continuity { state, geometry, carried, output, step, means: None };
+    let stage = |carried, output, step| Continuity { state, metrics, carried, output, step, means: None };
     let [first, second] = fields.work.map(|work| work.dp);
     let stages = [
         stage(state.dp, first, tstep / 3.0),
@@ -27,7 +27,7 @@ pub fn declare(program: &mut Program, context: &Context, share: Share) -> Vec<La
 /// `output = dp − step · div(carried · v)`.
 struct Continuity {
     state: State,
-    geometry: Geometry,
+    metrics: Metrics,
     carried: Field,
     output: Field,
     step: f64,
@@ -38,7 +38,7 @@ struct Continuity {
 impl Stage for Continuity {
     #[inline(always)]
     fn element<E: Element>(&self, e: E) {
-        let flow = self.geometry.contravariant(e, &[gather(e, self.state.u), gather(e, self.state.v)]);
+        let flow = self.metrics.contravariant(e, &[gather(e, self.state.u), gather(e, self.state.v)]);
         emit(e, 0, &flux_divergence(e, &gather(e, self.carried), &flow));
     }
 

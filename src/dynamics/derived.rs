@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Context;
-use super::geometry::Geometry;
+use super::metrics::Metrics;
 use super::operators::{divergence, emit, gather};
 use super::state::{Fields, State};
 use super::thermodynamics::virtual_factor;
@@ -27,7 +27,7 @@ type NeedsHydrostatics = bool;
 impl Derived {
     /// Temperature, vorticity and the mixing ratios are always on offer, beside `outputs`.
     pub(super) fn declare(program: &mut Program, context: &Context, outputs: &[Variable]) -> Self {
-        let Context { fields, coordinate, geometry, parameters, diagnose, .. } = *context;
+        let Context { fields, coordinate, metrics, parameters, diagnose, .. } = *context;
         let (state, result) = (fields.state, fields.work[0].u);
         let vapour = parameters.tracers.moist.then(|| fields.tracer_mass.tracer(0));
         let formula = |quantity| Formula { quantity, fields, coordinate, vapour, result };
@@ -41,7 +41,7 @@ impl Derived {
                 _ if recipes.contains_key(&variable) => continue,
                 Variable::Zeta | Variable::Div => {
                     let kernel =
-                        WindDerivative { state, geometry, is_curl: variable == Variable::Zeta, result };
+                        WindDerivative { state, metrics, is_curl: variable == Variable::Zeta, result };
                     recipes.insert(variable, (program.stage("wind_derivative", kernel), false));
                     continue;
                 }
@@ -184,7 +184,7 @@ impl Formula {
 /// The assembled curl or divergence of the wind.
 struct WindDerivative {
     state: State,
-    geometry: Geometry,
+    metrics: Metrics,
     is_curl: bool,
     result: Field,
 }
@@ -194,9 +194,9 @@ impl Stage for WindDerivative {
     fn element<E: Element>(&self, e: E) {
         let wind = [gather(e, self.state.u), gather(e, self.state.v)];
         if self.is_curl {
-            emit(e, 0, &self.geometry.curl(e, &wind));
+            emit(e, 0, &self.metrics.curl(e, &wind));
         } else {
-            emit(e, 0, &divergence(e, &self.geometry.contravariant(e, &wind)));
+            emit(e, 0, &divergence(e, &self.metrics.contravariant(e, &wind)));
         }
     }
 

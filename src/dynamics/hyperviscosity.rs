@@ -1,8 +1,8 @@
 //! Hyperviscosity: (v, dp, θ) −= h ν ∇⁴(v, dp − dp_ref, θ − θ_ref), as two assembled Laplacians.
 
 use super::Context;
-use super::geometry::Geometry;
 use super::means::{Share, ThicknessDamping};
+use super::metrics::Metrics;
 use super::operators::{emit, gather, laplacian};
 use super::reference::Reference;
 use super::state::State;
@@ -22,7 +22,7 @@ pub fn declare(
     reference: Option<Reference>,
     first: bool,
 ) -> Vec<Launch> {
-    let Context { fields, geometry, parameters, .. } = *context;
+    let Context { fields, metrics, parameters, .. } = *context;
     let (dissipation, clock) = (parameters.dissipation, parameters.clock);
     if !dissipation.damps_dynamics {
         return Vec::new();
@@ -31,7 +31,7 @@ pub fn declare(
     let shared = Shared {
         state: fields.state,
         laplacians: fields.work[0],
-        geometry,
+        metrics,
         walls: fields.walls,
         damps_thickness: dissipation.nu_p > 0.0,
     };
@@ -66,7 +66,7 @@ struct Shared {
     state: State,
     /// The first Laplacians; that of θ is where Θ would be.
     laplacians: State,
-    geometry: Geometry,
+    metrics: Metrics,
     walls: Walls,
     damps_thickness: bool,
 }
@@ -82,9 +82,9 @@ struct FirstPass {
 impl Stage for FirstPass {
     #[inline(always)]
     fn element<E: Element>(&self, e: E) {
-        let Shared { state, geometry, damps_thickness, .. } = &self.shared;
+        let Shared { state, metrics, damps_thickness, .. } = &self.shared;
         let [u, v] =
-            geometry.vector_laplacian(e, &[gather(e, state.u), gather(e, state.v)], self.divergence_ratio);
+            metrics.vector_laplacian(e, &[gather(e, state.u), gather(e, state.v)], self.divergence_ratio);
         emit(e, U, &u);
         emit(e, V, &v);
 
@@ -94,9 +94,9 @@ impl Stage for FirstPass {
             theta = plane!(e, |p| theta[p] - e.load(reference.theta, p));
             dp = plane!(e, |p| dp[p] - e.load(reference.dp, p));
         }
-        emit(e, THETA, &laplacian(e, geometry.plain.diffusivity, &theta));
+        emit(e, THETA, &laplacian(e, metrics.plain.diffusivity, &theta));
         if *damps_thickness {
-            emit(e, THICKNESS, &laplacian(e, geometry.plain.diffusivity, &dp));
+            emit(e, THICKNESS, &laplacian(e, metrics.plain.diffusivity, &dp));
         }
     }
 
@@ -126,9 +126,9 @@ struct SecondPass {
 impl Stage for SecondPass {
     #[inline(always)]
     fn element<E: Element>(&self, e: E) {
-        let Shared { laplacians, geometry, damps_thickness, .. } = &self.shared;
-        let diffusion = geometry.hyperviscosity;
-        let [u, v] = geometry.diffuse_wind(e, diffusion, &[gather(e, laplacians.u), gather(e, laplacians.v)]);
+        let Shared { laplacians, metrics, damps_thickness, .. } = &self.shared;
+        let diffusion = metrics.hyperviscosity;
+        let [u, v] = metrics.diffuse_wind(e, diffusion, &[gather(e, laplacians.u), gather(e, laplacians.v)]);
         emit(e, U, &u);
         emit(e, V, &v);
         emit(e, THETA, &laplacian(e, diffusion.diffusivity, &gather(e, laplacians.theta_dp)));

@@ -4,10 +4,10 @@ mod blow_up;
 mod continuity;
 mod derived;
 mod forcing;
-mod geometry;
 mod hydrostatics;
 mod hyperviscosity;
 mod means;
+mod metrics;
 mod model;
 mod omega;
 mod operators;
@@ -30,8 +30,8 @@ mod walls;
 pub use blow_up::BlowUp;
 pub use derived::Derived;
 pub use forcing::Physics;
-use geometry::Geometry;
 use means::Means;
+use metrics::Metrics;
 pub use model::{Model, Moment, Observer};
 pub use prescribed::{Flow, FlowTarget};
 pub use sponge::strength as sponge_strength;
@@ -79,7 +79,7 @@ struct Context<'a> {
     parameters: &'a Parameters,
     fields: Fields,
     coordinate: Coordinate,
-    geometry: Geometry,
+    metrics: Metrics,
     /// `None` without tracers.
     means: Option<Means>,
     /// Diagnoses Π and Φ of the state.

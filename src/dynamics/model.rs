@@ -1,9 +1,9 @@
 //! The model's processes, and the order in which a cycle runs them.
 
 use super::forcing::Forcing;
-use super::geometry::Geometry;
 use super::hydrostatics::Hydrostatics;
 use super::means::Means;
+use super::metrics::Metrics;
 use super::prescribed::PrescribedStep;
 use super::reference::Reference;
 use super::runge_kutta::{RungeKutta, StageScratch};
@@ -40,7 +40,7 @@ pub struct Model {
     pub fields: Fields,
     pub coordinate: Coordinate,
     pub derived: Derived,
-    geometry: Geometry,
+    metrics: Metrics,
     reference: Option<Reference>,
     forcing: Option<Forcing>,
     /// The step that opens a tracer interval, and the others if there are any.
@@ -64,7 +64,7 @@ impl Model {
             parameters: &parameters,
             fields,
             coordinate,
-            geometry: Geometry::declare(program, &parameters),
+            metrics: Metrics::declare(program, &parameters),
             means: Means::declare(program, &parameters),
             diagnose: program.column("hydrostatics", diagnose),
         };
@@ -87,24 +87,13 @@ impl Model {
         let remap = remap::declare(program, context);
         let derived = Derived::declare(program, context, outputs);
         let forcing = Forcing::declare(program, context, driver, &derived);
-        let geometry = context.geometry;
-        Self {
-            parameters,
-            fields,
-            coordinate,
-            derived,
-            geometry,
-            reference,
-            forcing,
-            steps,
-            transport,
-            remap,
-        }
+        let metrics = context.metrics;
+        Self { parameters, fields, coordinate, derived, metrics, reference, forcing, steps, transport, remap }
     }
 
     /// Uploads what never changes. Collective.
     pub fn settle(&self, device: &mut Device, mesh: &LocalMesh, surface_geopotential: &[f64]) {
-        self.geometry.upload(device, mesh, &self.parameters);
+        self.metrics.upload(device, mesh, &self.parameters);
         device.write_surface(self.fields.surface_geopotential, |node| surface_geopotential[node]);
         if let Some(reference) = &self.reference {
             reference.upload(device, &self.parameters.levels, surface_geopotential);

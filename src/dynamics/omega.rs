@@ -3,8 +3,8 @@
 //! It is only ever written out, so it is computed only in cycles that end with such output.
 
 use super::Context;
-use super::geometry::Geometry;
 use super::means::Share;
+use super::metrics::Metrics;
 use super::operators::{dot, emit, flux_divergence, gather, slopes};
 use super::state::State;
 use super::vertical::{Coordinate, midpoint_pressure, sum_downward};
@@ -33,10 +33,10 @@ impl OmegaScratch {
         state: State,
         share: Share,
     ) -> Vec<Launch> {
-        let Context { coordinate, geometry, .. } = *context;
+        let Context { coordinate, metrics, .. } = *context;
         vec![
             program.column("omega_pressure", Pressure { dp: state.dp, coordinate, scratch: self }),
-            program.stage("omega_advection", PressureAdvection { state, geometry, scratch: self }),
+            program.stage("omega_advection", PressureAdvection { state, metrics, scratch: self }),
             program.column("omega", Omega { mean: context.fields.omega, share, scratch: self }),
         ]
     }
@@ -64,14 +64,14 @@ impl ColumnKernel for Pressure {
 
 struct PressureAdvection {
     state: State,
-    geometry: Geometry,
+    metrics: Metrics,
     scratch: OmegaScratch,
 }
 
 impl Stage for PressureAdvection {
     #[inline(always)]
     fn element<E: Element>(&self, e: E) {
-        let flow = self.geometry.contravariant(e, &[gather(e, self.state.u), gather(e, self.state.v)]);
+        let flow = self.metrics.contravariant(e, &[gather(e, self.state.u), gather(e, self.state.v)]);
         let [xi, zeta] = slopes(e, &gather(e, self.scratch.pressure));
         emit(e, 0, &plane!(e, |p| dot(flow[0][p], xi[p], flow[1][p], zeta[p])));
         emit(e, 1, &flux_divergence(e, &gather(e, self.state.dp), &flow));

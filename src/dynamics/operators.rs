@@ -3,7 +3,7 @@
 //! Results hold the factor J, as parts must: emitting one and assembling it gives the operator's
 //! continuous value. Weak operators are per unit quadrature weight, which all parts of a node share.
 
-use super::geometry::{Diffusion, Diffusivity, Geometry};
+use super::metrics::{Diffusion, Diffusivity, Metrics};
 use crate::backend::{Element, Field, Plane, Pointwise, Real, for_points, lazy, plane};
 use crate::numerics::gll::{DERIVATIVE, Matrix, WEAK_DERIVATIVE};
 
@@ -56,13 +56,13 @@ fn sum_of_slopes<E: Element>(
     e.along_xi(matrix, xi, &e.along_zeta(matrix, zeta, nothing()))
 }
 
-/// J div v, from the result of [`Geometry::contravariant`].
+/// J div v, from the result of [`Metrics::contravariant`].
 #[inline(always)]
 pub fn divergence<E: Element>(e: E, [xi, zeta]: &Pair<E::R>) -> Plane<E::R> {
     sum_of_slopes(e, &DERIVATIVE, xi, zeta)
 }
 
-/// J div(f v), from f and the result of [`Geometry::contravariant`].
+/// J div(f v), from f and the result of [`Metrics::contravariant`].
 #[inline(always)]
 pub fn flux_divergence<E: Element>(e: E, f: &Plane<E::R>, [xi, zeta]: &Pair<E::R>) -> Plane<E::R> {
     sum_of_slopes(e, &DERIVATIVE, lazy!(|p| f[p] * xi[p]), lazy!(|p| f[p] * zeta[p]))
@@ -77,7 +77,7 @@ pub fn laplacian<E: Element>(e: E, diffusivity: Diffusivity, f: &Plane<E::R>) ->
     sum_of_slopes(e, &WEAK_DERIVATIVE, flux_xi, flux_zeta)
 }
 
-impl Geometry {
+impl Metrics {
     #[inline(always)]
     pub fn jacobian_at<E: Element>(&self, e: E, p: usize) -> E::R {
         e.metric(self.jacobian, 0, p)

@@ -2,7 +2,7 @@
 //! of θ and dp that merely follows the terrain.
 
 use super::Context;
-use super::geometry::Diffusivity;
+use super::metrics::Diffusivity;
 use super::operators::{emit, gather, laplacian};
 use super::state::State;
 use super::thermodynamics::{REFERENCE_TEMPERATURE, T0, T1};
@@ -31,7 +31,7 @@ impl Reference {
             theta: program.field("reference theta"),
             pressure_laplacian: dissipation.theta_correction.map(|_| {
                 let (field, diffusivity) =
-                    (program.field("reference pressure"), context.geometry.plain.diffusivity);
+                    (program.field("reference pressure"), context.metrics.plain.diffusivity);
                 (field, program.stage("reference_laplacian", ScalarLaplacian { field, diffusivity }))
             }),
         })

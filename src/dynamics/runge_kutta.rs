@@ -56,7 +56,7 @@ pub struct RungeKutta {
 impl RungeKutta {
     /// `first` tells whether the step opens a tracer interval.
     pub fn declare(program: &mut Program, context: &Context, scratch: StageScratch, first: bool) -> Self {
-        let Context { fields, coordinate, geometry, means, parameters, .. } = *context;
+        let Context { fields, coordinate, metrics, means, parameters, .. } = *context;
         let (dynamics, clock, start) = (parameters.dynamics, parameters.clock, fields.state);
         let fractions = stage_fractions(dynamics.scheme);
         let floors = Some(Floors { thickness: dynamics.thickness_floor, theta: dynamics.theta_floor });
@@ -99,7 +99,7 @@ impl RungeKutta {
                     output,
                     step,
                     fields,
-                    geometry,
+                    metrics,
                     theta_form: dynamics.theta_form,
                     pgrad_correction: dynamics.pgrad_correction,
                     mass_outflow: scratch.eulerian.map(|(_, outflow)| outflow),

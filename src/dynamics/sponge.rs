@@ -1,7 +1,7 @@
 //! The sponge at the model top: (v, dp, Θ) += h ν σ ∇²(v, dp, Θ).
 
 use super::Context;
-use super::geometry::Geometry;
+use super::metrics::Metrics;
 use super::operators::{emit, gather, laplacian};
 use super::state::State;
 use super::vertical::Hybrid;
@@ -30,7 +30,7 @@ pub fn strength(sponge: &config::Sponge, levels: &Hybrid, k: usize) -> f64 {
 
 /// The launches of one dynamics step.
 pub fn declare(program: &mut Program, context: &Context) -> Vec<Launch> {
-    let Context { fields, geometry, parameters, .. } = *context;
+    let Context { fields, metrics, parameters, .. } = *context;
     let Some(sponge) = parameters.dissipation.sponge else { return Vec::new() };
     let strength = |k| strength(&sponge, &parameters.levels, k);
     let Some(lowest) = (0..parameters.levels.count()).rfind(|&k| strength(k) > 0.0) else {
@@ -38,13 +38,13 @@ pub fn declare(program: &mut Program, context: &Context) -> Vec<Launch> {
     };
     let substep = parameters.clock.tstep / sponge.subcycles as f64;
     let diffusion = program.table("sponge", |k| substep * sponge.nu_top * strength(k));
-    let kernel = Sponge { state: fields.state, geometry, walls: fields.walls, diffusion, levels: lowest + 1 };
+    let kernel = Sponge { state: fields.state, metrics, walls: fields.walls, diffusion, levels: lowest + 1 };
     vec![program.stage("sponge", kernel); sponge.subcycles]
 }
 
 struct Sponge {
     state: State,
-    geometry: Geometry,
+    metrics: Metrics,
     walls: Walls,
     /// h ν σ.
     diffusion: Table,
@@ -54,8 +54,8 @@ struct Sponge {
 impl Stage for Sponge {
     #[inline(always)]
     fn element<E: Element>(&self, e: E) {
-        let (state, sponge) = (&self.state, self.geometry.sponge);
-        let [u, v] = self.geometry.diffuse_wind(e, sponge, &[gather(e, state.u), gather(e, state.v)]);
+        let (state, sponge) = (&self.state, self.metrics.sponge);
+        let [u, v] = self.metrics.diffuse_wind(e, sponge, &[gather(e, state.u), gather(e, state.v)]);
         emit(e, 0, &u);
         emit(e, 1, &v);
         emit(e, 2, &laplacian(e, sponge.diffusivity, &gather(e, state.dp)));

@@ -4,7 +4,7 @@ use super::Parameters;
 use super::sponge;
 use crate::config::limits::SUBSTEPS;
 use crate::config::{MeshFit, MeshSource, Settings, TimeScheme, round_step};
-use crate::mesh::{LocalMesh, Scalings, Spectrum, Surface};
+use crate::mesh::{Geometry, LocalMesh, Scalings, Spectrum};
 use crate::parallel::Communicator;
 
 /// The speed of the external gravity wave in an atmosphere like the Earth's, m/s. It is 347 m/s at
@@ -99,7 +99,7 @@ impl Stability {
             _ => mesh.spectrum(scalings, world),
         };
         let coriolis =
-            if mesh.surface == Surface::Sphere { 2.0 * planet.omega } else { planet.plane_coriolis };
+            if mesh.geometry == Geometry::Sphere { 2.0 * planet.omega } else { planet.plane_coriolis };
         Self { spectrum, radius: planet.radius, coriolis }
     }
 

@@ -6,8 +6,8 @@
 //! ∂Θ/∂t  = −div(Θ v)
 //! ```
 
-use super::geometry::Geometry;
 use super::means::{Means, Share};
+use super::metrics::Metrics;
 use super::operators::{Pair, dot, emit, flux_divergence, gather, slopes};
 use super::state::{Fields, State};
 use super::thermodynamics::T0;
@@ -48,7 +48,7 @@ pub struct Tendency {
     pub output: State,
     pub step: f64,
     pub fields: Fields,
-    pub geometry: Geometry,
+    pub metrics: Metrics,
     pub theta_form: ThetaForm,
     pub pgrad_correction: bool,
     /// Where Eulerian levels want div(dp v).
@@ -63,7 +63,7 @@ impl Stage for Tendency {
         let (dp, theta_dp) = (gather(e, self.input.dp), gather(e, self.input.theta_dp));
         let theta = plane!(e, |p| theta_dp[p] * dp[p].recip());
 
-        let flow = self.geometry.contravariant(e, &wind);
+        let flow = self.metrics.contravariant(e, &wind);
         let mass_outflow = flux_divergence(e, &dp, &flow);
         emit(e, MASS_OUTFLOW, &mass_outflow);
 
@@ -86,11 +86,11 @@ impl Stage for Tendency {
             }
         }
 
-        let vorticity = self.geometry.curl(e, &wind);
+        let vorticity = self.metrics.curl(e, &wind);
         let [xi, zeta] = self.force_slopes(e, &wind, &theta);
         for_points!(e, |p| {
-            let absolute_vorticity = vorticity[p] + e.metric(self.geometry.coriolis, 0, p);
-            let [east, north] = self.geometry.gradient_at(e, p, xi[p], zeta[p]);
+            let absolute_vorticity = vorticity[p] + e.metric(self.metrics.coriolis, 0, p);
+            let [east, north] = self.metrics.gradient_at(e, p, xi[p], zeta[p]);
             e.emit(U_TENDENCY, p, absolute_vorticity.mul_add(wind[1][p], -east));
             e.emit(V_TENDENCY, p, (-absolute_vorticity).mul_add(wind[0][p], -north));
         });

@@ -1,11 +1,11 @@
 //! Identities and accuracy of the horizontal operators, on the sphere.
 
 use super::operators::{divergence, emit, gather, laplacian, slopes};
-use super::{Geometry, Hybrid, Parameters};
+use super::{Hybrid, Metrics, Parameters};
 use crate::backend::{Device, Element, Field, Hardware, Launch, Node, Program, Shape, Stage, plane};
 use crate::config::{self, LevelTable, MeshFit};
 use crate::halo::Plan;
-use crate::mesh::{Assignment, Blueprint, LocalMesh};
+use crate::mesh::{Assignment, GlobalMesh, LocalMesh};
 use crate::parallel::Communicator;
 
 const MESHES: [&str; 3] = ["ne=3", "ne=3 cubed_sphere_map=0", "ne=2 topology='icosahedral'"];
@@ -20,7 +20,7 @@ struct Derivatives {
 }
 
 struct Differentiate {
-    geometry: Geometry,
+    metrics: Metrics,
     /// f, u and v.
     inputs: [Field; 3],
     results: [Field; 7],
@@ -29,18 +29,18 @@ struct Differentiate {
 impl Stage for Differentiate {
     #[inline(always)]
     fn element<E: Element>(&self, e: E) {
-        let (geometry, f) = (&self.geometry, gather(e, self.inputs[0]));
+        let (metrics, f) = (&self.metrics, gather(e, self.inputs[0]));
         let wind = [gather(e, self.inputs[1]), gather(e, self.inputs[2])];
         let ([xi, zeta], mut gradient) = (slopes(e, &f), wind);
         for (axis, component) in gradient.iter_mut().enumerate() {
-            let weighted = plane!(e, |p| geometry.gradient_at(e, p, xi[p], zeta[p])[axis]);
+            let weighted = plane!(e, |p| metrics.gradient_at(e, p, xi[p], zeta[p])[axis]);
             emit(e, axis, &weighted);
-            *component = plane!(e, |p| weighted[p] / geometry.jacobian_at(e, p));
+            *component = plane!(e, |p| weighted[p] / metrics.jacobian_at(e, p));
         }
-        emit(e, 2, &geometry.curl(e, &gradient));
-        emit(e, 3, &laplacian(e, geometry.plain.diffusivity, &f));
-        emit(e, 4, &divergence(e, &geometry.contravariant(e, &wind)));
-        let [east, north] = geometry.vector_laplacian(e, &wind, 1.0);
+        emit(e, 2, &metrics.curl(e, &gradient));
+        emit(e, 3, &laplacian(e, metrics.plain.diffusivity, &f));
+        emit(e, 4, &divergence(e, &metrics.contravariant(e, &wind)));
+        let [east, north] = metrics.vector_laplacian(e, &wind, 1.0);
         emit(e, 5, &east);
         emit(e, 6, &north);
     }
@@ -67,7 +67,7 @@ impl Sphere {
         let text = format!("&ctl_nl test_case='pressure_pulse' rearth=1 {keys} / &isobar_nl device='cpu' /");
         let (settings, ranks) = (config::load_text(&text).unwrap().settings, &Communicator::solo());
         let mesh =
-            Blueprint::load(&settings.mesh, 1.0, ranks).unwrap().build(Assignment::Internal, ranks).unwrap();
+            GlobalMesh::load(&settings.mesh, 1.0, ranks).unwrap().build(Assignment::Internal, ranks).unwrap();
         let (clock, fit) = (settings.time.clock(1.0), MeshFit { nu: 0.0, stable_nu_dt: 1.0 });
         let parameters = Parameters {
             levels: Hybrid(LevelTable::built_in(1)),
@@ -82,12 +82,12 @@ impl Sphere {
         };
         let (hardware, plan) = (Hardware::select(&settings.execution, ranks).unwrap(), Plan::new(&mesh, 5));
         let mut program = Program::new(Shape::new(&plan, 1, 0, hardware.lanes()));
-        let geometry = Geometry::declare(&mut program, &parameters);
+        let metrics = Metrics::declare(&mut program, &parameters);
         let (inputs, results) =
             ([(); 3].map(|()| program.field("input")), [(); 7].map(|()| program.field("result")));
-        let launch = program.stage("differentiate", Differentiate { geometry, inputs, results });
+        let launch = program.stage("differentiate", Differentiate { metrics, inputs, results });
         let mut device = Device::new(hardware, program, plan, &mesh, &settings.execution, ranks).unwrap();
-        geometry.upload(&mut device, &mesh, &parameters);
+        metrics.upload(&mut device, &mesh, &parameters);
         Self { mesh, device, launch, inputs, results }
     }
 

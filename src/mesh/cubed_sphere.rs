@@ -5,8 +5,8 @@ use std::f64::consts::PI;
 use super::cube::{self, Lattice};
 use super::curve;
 use super::geometry::{MeshSize, Patch, Quad};
-use super::local::Surface;
-use super::map::{ElementMap, Outline, point_coordinates};
+use super::local::Geometry;
+use super::map::{ElementMap, Quadrilateral, point_coordinates};
 use super::vector::unit;
 use crate::numerics::gll::{NP, POINTS, point_weight};
 
@@ -85,10 +85,14 @@ impl CubedSphere {
         ghosts.sort_unstable();
         ghosts.dedup();
         let placed = own.iter().map(|&id| (id, rank)).chain(ghosts.iter().map(|&id| (id, rank_of(id))));
-        let quad =
-            |(id, rank)| Quad { outline: self.outline(id), rank, nodes: self.nodes(id), walls: [false; 4] };
+        let quad = |(id, rank)| Quad {
+            quadrilateral: self.quadrilateral(id),
+            rank,
+            nodes: self.nodes(id),
+            walls: [false; 4],
+        };
         Patch {
-            surface: Surface::Sphere,
+            geometry: Geometry::Sphere,
             map: self.map,
             size: self.size(),
             has_walls: false,
@@ -106,9 +110,9 @@ impl CubedSphere {
         })
     }
 
-    fn outline(&self, id: u64) -> Outline {
+    fn quadrilateral(&self, id: u64) -> Quadrilateral {
         let project = |corner: Lattice| unit(corner.map(|x| cube::gnomonic(x as f64 / self.ne as f64)));
-        Outline { id, corners: self.lattice_corners(id).map(project) }
+        Quadrilateral { id, corners: self.lattice_corners(id).map(project) }
     }
 
     /// The elements at each corner of an element, with repeats.
@@ -137,9 +141,10 @@ impl CubedSphere {
     /// The globe's ΣM before the area correction: six times one face's, summed row by row.
     fn raw_area(&self) -> f64 {
         let element_area = |place: [i64; 2]| -> f64 {
-            let outline = self.outline(cube::element_id(self.ne, 0, place));
-            let mass =
-                |point| point_weight(point) * self.map.spherical_jacobian(&outline, point_coordinates(point));
+            let quadrilateral = self.quadrilateral(cube::element_id(self.ne, 0, place));
+            let mass = |point| {
+                point_weight(point) * self.map.spherical_jacobian(&quadrilateral, point_coordinates(point))
+            };
             (0..POINTS).map(mass).sum()
         };
         6.0 * (0..self.ne).map(|j| (0..self.ne).map(|i| element_area([i, j])).sum::<f64>()).sum::<f64>()

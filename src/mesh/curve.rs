@@ -4,7 +4,7 @@
 //! The curve starts at (0, 0) and ends at (side − 1, 0).
 
 use super::cube::{self, Lattice};
-use super::local::Surface;
+use super::local::Geometry;
 use super::vector::Vector;
 
 type Cell = [i64; 2];
@@ -125,15 +125,15 @@ pub fn cube_index_of(side: i64, face: usize, cell: Cell) -> i64 {
 }
 
 /// A point's place along a very fine curve over a surface. Sorting by it keeps neighbours together.
-pub fn index_near(surface: Surface, point: Vector) -> i64 {
+pub fn index_near(geometry: Geometry, point: Vector) -> i64 {
     const SIDE: i64 = 1 << 24;
     let cell = |fractions: [f64; 2]| fractions.map(|x| ((x * SIDE as f64) as i64).clamp(0, SIDE - 1));
-    match surface {
-        Surface::Plane { lower, upper } => {
+    match geometry {
+        Geometry::Plane { lower, upper } => {
             let width = (upper[0] - lower[0]).max(upper[1] - lower[1]);
             index_of(SIDE, cell([0, 1].map(|axis| (point[axis] - lower[axis]) / width)))
         }
-        Surface::Sphere => {
+        Geometry::Sphere => {
             let faces = (0..6).map(|face| (face, cube::in_face_frame(face, point)));
             let (face, (height, at)) =
                 faces.max_by(|a, b| a.1.0.total_cmp(&b.1.0)).expect("a cube has faces");

@@ -3,8 +3,9 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use super::local::{Element, LocalMesh, Node, PointMetric, Sharer, Surface};
-use super::map::{ElementMap, Outline, point_coordinates};
+use super::local::{Element, Geometry, LocalMesh, Node, Sharer};
+use super::map::{ElementMap, Quadrilateral, point_coordinates};
+use super::metric::PointMetric;
 use super::vector::{Vector, spherical_area};
 use crate::numerics::gll::{NP, POINTS, WEIGHTS, point_weight};
 
@@ -21,7 +22,7 @@ pub struct MeshSize {
 }
 
 pub struct Quad {
-    pub outline: Outline,
+    pub quadrilateral: Quadrilateral,
     pub rank: u32,
     /// Global node ids. A ghost's need only be right where it touches the rank's own elements.
     pub nodes: [u64; POINTS],
@@ -32,7 +33,7 @@ pub struct Quad {
 /// A rank's elements in their final order, then the ghosts: all others that share a node with them.
 /// With the ghosts, a rank assembles at its nodes without a message.
 pub struct Patch {
-    pub surface: Surface,
+    pub geometry: Geometry,
     pub map: ElementMap,
     pub size: MeshSize,
     pub has_walls: bool,
@@ -46,13 +47,13 @@ impl Patch {
     pub fn into_mesh(self) -> LocalMesh {
         let (own, ghosts) = self.quads.split_at(self.quads.partition_point(|quad| quad.rank == self.rank));
         let blank = |quad: &Quad| Element {
-            id: quad.outline.id,
+            id: quad.quadrilateral.id,
             nodes: [0; POINTS],
-            corners: quad.outline.corners,
+            corners: quad.quadrilateral.corners,
             metric: Default::default(),
         };
         let mut mesh = LocalMesh {
-            surface: self.surface,
+            geometry: self.geometry,
             global_elements: self.size.elements,
             global_nodes: self.size.nodes,
             has_walls: self.has_walls,
@@ -62,12 +63,14 @@ impl Patch {
             sharer_starts: vec![0],
             sharers: Vec::with_capacity(POINTS * own.len()),
             map: self.map,
-            ghosts: ghosts.iter().map(|quad| quad.outline).collect(),
+            ghosts: ghosts.iter().map(|quad| quad.quadrilateral).collect(),
         };
 
         let mut points: Vec<(u64, u64, u8, u32)> = Vec::with_capacity(POINTS * self.quads.len());
         for (quad, index) in self.quads.iter().zip(0..) {
-            points.extend((0..).zip(quad.nodes).map(|(point, node)| (node, quad.outline.id, point, index)));
+            points.extend(
+                (0..).zip(quad.nodes).map(|(point, node)| (node, quad.quadrilateral.id, point, index)),
+            );
         }
         points.sort_unstable();
         for group in points.chunk_by(|a, b| a.0 == b.0) {
@@ -85,16 +88,16 @@ impl Patch {
     /// Adds a node, given the index in `quads` and the point of each of its sharers in order.
     fn add_node(&self, mesh: &mut LocalMesh, id: u64, sharers: impl Iterator<Item = (usize, usize)> + Clone) {
         let (first, first_point) = sharers.clone().next().expect("a node has a sharer");
-        let position = self.map.position(&self.quads[first].outline, point_coordinates(first_point));
-        let mut node = place_node(id, position, self.surface);
+        let position = self.map.position(&self.quads[first].quadrilateral, point_coordinates(first_point));
+        let mut node = place_node(id, position, self.geometry);
         let mut wall = WallNormal::default();
         for (index, point) in sharers {
             let quad = &self.quads[index];
-            let metric = self.map.metric(&quad.outline, point_coordinates(point), &node.basis);
+            let metric = self.map.metric(&quad.quadrilateral, point_coordinates(point), &node.basis);
             let metric = stretched(metric, self.area_factor);
             node.jacobian_sum += metric.jacobian;
             wall.add(quad, point, &metric);
-            mesh.sharers.push(Sharer { element: quad.outline.id, point: point as u8, rank: quad.rank });
+            mesh.sharers.push(Sharer { element: quad.quadrilateral.id, point: point as u8, rank: quad.rank });
             if let Some(element) = mesh.elements.get_mut(index) {
                 element.nodes[point] = mesh.nodes.len() as u32;
                 element.metric[point] = metric;
@@ -108,9 +111,9 @@ impl Patch {
 }
 
 /// A node with its coordinates and basis, and nothing assembled yet.
-fn place_node(id: u64, position: Vector, surface: Surface) -> Node {
+fn place_node(id: u64, position: Vector, geometry: Geometry) -> Node {
     let (mut lon, mut lat, mut basis) = (0.0, 0.0, [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]);
-    if surface == Surface::Sphere {
+    if geometry == Geometry::Sphere {
         let [x, y, z] = position;
         let cos_lat = (x * x + y * y).sqrt();
         lat = libm::atan2(z, cos_lat);

@@ -3,34 +3,18 @@
 //! Lengths are in units of `rearth`, on a plane too. Every number here depends on the mesh alone,
 //! bit for bit, never on the partition.
 
-use super::map::{ElementMap, Outline};
+use super::map::{ElementMap, Quadrilateral};
+use super::metric::PointMetric;
 use crate::numerics::gll::{POINTS, point_weight};
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum Surface {
+pub enum Geometry {
     Sphere,
     /// The corners of the bounding box, as (x, y).
     Plane {
         lower: [f64; 2],
         upper: [f64; 2],
     },
-}
-
-/// A symmetric 2×2 tensor in the (east, north) basis: its ee, en and nn components.
-pub type Symmetric = [f64; 3];
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct PointMetric {
-    /// D = ∂(east, north)/∂(ξ, ζ) as `d[row][column]`, area correction included. det D > 0.
-    pub d: [[f64; 2]; 2],
-    /// J = det D. The point's mass is J times its quadrature weight.
-    pub jacobian: f64,
-}
-
-impl PointMetric {
-    pub(super) fn new(d: [[f64; 2]; 2]) -> Self {
-        Self { d, jacobian: d[0][0] * d[1][1] - d[0][1] * d[1][0] }
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -106,7 +90,7 @@ impl Node {
 
 #[derive(Clone, Debug)]
 pub struct LocalMesh {
-    pub surface: Surface,
+    pub geometry: Geometry,
     pub global_elements: u64,
     pub global_nodes: u64,
     /// Whether the mesh has a wall on any rank.
@@ -122,7 +106,7 @@ pub struct LocalMesh {
     pub(super) sharers: Vec<Sharer>,
     pub(super) map: ElementMap,
     /// Other ranks' elements, among them all that share a node with this rank's.
-    pub(super) ghosts: Vec<Outline>,
+    pub(super) ghosts: Vec<Quadrilateral>,
 }
 
 impl LocalMesh {
@@ -139,5 +123,20 @@ impl LocalMesh {
     /// Whether this rank speaks for a node in sums and output: it holds the node's first sharer.
     pub fn owns(&self, node: usize) -> bool {
         self.sharers(node)[0].rank == self.rank
+    }
+}
+
+impl LocalMesh {
+    /// The (ξ, ζ) that an element's map takes to `point`: a unit vector, or (x, y, 0) on a plane. It
+    /// lies in [−1, 1]², to rounding, if and only if the element holds the point. A point far outside
+    /// may give `None`.
+    pub fn coordinates_in(&self, element: &Element, point: [f64; 3]) -> Option<[f64; 2]> {
+        self.map.invert(&element.quadrilateral(), point)
+    }
+}
+
+impl Element {
+    pub(super) fn quadrilateral(&self) -> Quadrilateral {
+        Quadrilateral { id: self.id, corners: self.corners }
     }
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_4;
 
 use super::cube;
-use super::local::{Element, LocalMesh, PointMetric};
+use super::metric::PointMetric;
 use super::vector::{Vector, cross, dot, norm, scale, subtract, unit};
 use crate::numerics::gll::{NODES, NP};
 
@@ -22,15 +22,9 @@ pub enum ElementMap {
 
 /// What a map needs to know of an element.
 #[derive(Clone, Copy, Debug)]
-pub struct Outline {
+pub struct Quadrilateral {
     pub id: u64,
     pub corners: [Vector; 4],
-}
-
-impl Element {
-    pub(super) fn outline(&self) -> Outline {
-        Outline { id: self.id, corners: self.corners }
-    }
 }
 
 /// The (ξ, ζ) of an element's point.
@@ -81,7 +75,7 @@ fn bilinear_root(corners: &[Vector; 4]) -> Option<[f64; 2]> {
 
 impl ElementMap {
     /// r, ∂r/∂ξ and ∂r/∂ζ. On the sphere r is a direction, of any length.
-    fn evaluate(self, element: &Outline, at: [f64; 2]) -> [Vector; 3] {
+    fn evaluate(self, element: &Quadrilateral, at: [f64; 2]) -> [Vector; 3] {
         let Self::Equiangular { ne } = self else { return bilinear(&element.corners, at) };
         let (face, place) = cube::element_place(ne, element.id);
         let [x, y] = [0, 1].map(|k| cube::gnomonic(((2 * place[k] + 1 - ne) as f64 + at[k]) / ne as f64));
@@ -93,26 +87,26 @@ impl ElementMap {
         ]
     }
 
-    pub fn position(self, element: &Outline, at: [f64; 2]) -> Vector {
+    pub fn position(self, element: &Quadrilateral, at: [f64; 2]) -> Vector {
         let [r, ..] = self.evaluate(element, at);
         // Adding zero turns −0 into 0, which has the longitude and latitude that one expects.
         if self == Self::Plane { r } else { unit(r) }.map(|component| component + 0.0)
     }
 
     /// D in the basis (east, north), and J, before any area correction.
-    pub fn metric(self, element: &Outline, at: [f64; 2], basis: &[Vector; 2]) -> PointMetric {
+    pub fn metric(self, element: &Quadrilateral, at: [f64; 2], basis: &[Vector; 2]) -> PointMetric {
         let [r, along_xi, along_zeta] = self.evaluate(element, at);
         let length = if self == Self::Plane { 1.0 } else { norm(r) };
         PointMetric::new(basis.map(|axis| [dot(axis, along_xi) / length, dot(axis, along_zeta) / length]))
     }
 
     /// J on the sphere before any area correction, where there is no basis at hand.
-    pub fn spherical_jacobian(self, element: &Outline, at: [f64; 2]) -> f64 {
+    pub fn spherical_jacobian(self, element: &Quadrilateral, at: [f64; 2]) -> f64 {
         let [r, along_xi, along_zeta] = self.evaluate(element, at);
         dot(r, cross(along_xi, along_zeta)) / (dot(r, r) * norm(r))
     }
 
-    fn invert(self, element: &Outline, point: Vector) -> Option<[f64; 2]> {
+    pub fn invert(self, element: &Quadrilateral, point: Vector) -> Option<[f64; 2]> {
         match self {
             Self::Plane => bilinear_root(&element.corners.map(|corner| subtract(corner, point))),
             Self::Projected => {
@@ -133,14 +127,5 @@ impl ElementMap {
                     .then(|| [0, 1].map(|k| fraction[k] * ne as f64 - (2 * place[k] + 1 - ne) as f64))
             }
         }
-    }
-}
-
-impl LocalMesh {
-    /// The (ξ, ζ) that an element's map takes to `point`: a unit vector, or (x, y, 0) on a plane. It
-    /// lies in [−1, 1]², to rounding, if and only if the element holds the point. A point far outside
-    /// may give `None`.
-    pub fn coordinates_in(&self, element: &Element, point: [f64; 3]) -> Option<[f64; 2]> {
-        self.map.invert(&element.outline(), point)
     }
 }

@@ -1,7 +1,6 @@
 //! Meshes, their partitions and their geometry.
 
 mod assembly;
-mod blueprint;
 mod cells;
 mod cube;
 mod cubed_sphere;
@@ -9,23 +8,26 @@ mod curve;
 mod formats;
 mod generated;
 mod geometry;
+mod global;
+mod inspection;
 mod local;
 mod map;
+mod metric;
 mod partition;
 mod spectrum;
 mod statistics;
-mod survey;
 mod tensor;
 #[cfg(test)]
 mod tests;
 mod vector;
 
-#[cfg(test)]
-pub use blueprint::build;
-pub use blueprint::{Assignment, Blueprint};
 pub use geometry::MeshSize;
-pub use local::{Element, LocalMesh, Node, PointMetric, Sharer, Surface, Symmetric};
+#[cfg(test)]
+pub use global::build;
+pub use global::{Assignment, GlobalMesh};
+pub use inspection::{Inspection, MeshReport, PartReport};
+pub use local::{Element, Geometry, LocalMesh, Node, Sharer};
+pub use metric::{PointMetric, Symmetric};
 pub use partition::files::MOST_PARTS;
 pub use spectrum::{Scalings, Spectrum};
 pub use statistics::{Extent, MeshStatistics};
-pub use survey::{Description, PartReport, Survey};

@@ -8,7 +8,8 @@
 use std::array::from_fn;
 
 use super::assembly::Assembly;
-use super::local::{LocalMesh, PointMetric, Symmetric};
+use super::local::LocalMesh;
+use super::metric::{PointMetric, Symmetric};
 use crate::config::CubeMap;
 use crate::numerics::gll::{DERIVATIVE, Matrix, NP, POINTS, WEAK_DERIVATIVE};
 use crate::parallel::Communicator;

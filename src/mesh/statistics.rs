@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::local::{Element, LocalMesh, Surface};
+use super::local::{Element, Geometry, LocalMesh};
 use crate::numerics::gll::NP;
 use crate::parallel::Communicator;
 
@@ -45,9 +45,9 @@ impl LocalMesh {
         // A rank with no elements has an empty extent.
         let inverse_metric_norm = Extent::of(all.into_iter().filter(|[min, max]| min <= max).flatten());
         let elements = self.global_elements as f64;
-        let element_side = match self.surface {
-            Surface::Sphere => 0.5 * PI / (elements / 6.0).sqrt(),
-            Surface::Plane { lower, upper } => {
+        let element_side = match self.geometry {
+            Geometry::Sphere => 0.5 * PI / (elements / 6.0).sqrt(),
+            Geometry::Plane { lower, upper } => {
                 ((upper[0] - lower[0]) * (upper[1] - lower[1]) / elements).sqrt()
             }
         };

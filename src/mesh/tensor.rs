@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::local::{Element, LocalMesh, PointMetric, Symmetric};
-use super::map::{CORNER_POINTS, Outline, blend, corner_weights, point_coordinates};
+use super::local::{Element, LocalMesh};
+use super::map::{CORNER_POINTS, Quadrilateral, blend, corner_weights, point_coordinates};
+use super::metric::{PointMetric, Symmetric};
 use crate::numerics::gll::POINTS;
 
 impl PointMetric {
@@ -35,13 +36,15 @@ impl LocalMesh {
     /// For each element, (D Dᵀ)^(scaling/2) of D before the area correction: averaged by mass over
     /// the sharers of each corner, component by component, and bilinear between the corners.
     pub fn viscosity_tensor(&self, scaling: f64) -> Vec<[Symmetric; POINTS]> {
-        let outlines = self.elements.iter().map(Element::outline).chain(self.ghosts.iter().copied());
-        let outlines: HashMap<u64, Outline> = outlines.map(|outline| (outline.id, outline)).collect();
+        let quadrilaterals =
+            self.elements.iter().map(Element::quadrilateral).chain(self.ghosts.iter().copied());
+        let quadrilaterals: HashMap<u64, Quadrilateral> =
+            quadrilaterals.map(|quadrilateral| (quadrilateral.id, quadrilateral)).collect();
         let assemble = |node: usize| {
             let (mut sum, mut mass) = ([0.0; 3], 0.0);
             for sharer in self.sharers(node) {
                 let at = point_coordinates(sharer.point.into());
-                let metric = self.map.metric(&outlines[&sharer.element], at, &self.nodes[node].basis);
+                let metric = self.map.metric(&quadrilaterals[&sharer.element], at, &self.nodes[node].basis);
                 let power = metric.gram_power(scaling);
                 sum = [0, 1, 2].map(|k| sum[k] + metric.jacobian * power[k]);
                 mass += metric.jacobian;

@@ -61,12 +61,12 @@ fn part(source: &MeshSource, assignment: Assignment, rank: usize, ranks: usize) 
     loaded(&settings).build_part(assignment, rank, ranks).unwrap()
 }
 
-fn loaded(settings: &MeshSettings) -> Blueprint {
-    Blueprint::load(settings, 1.0, &Communicator::solo()).unwrap()
+fn loaded(settings: &MeshSettings) -> GlobalMesh {
+    GlobalMesh::load(settings, 1.0, &Communicator::solo()).unwrap()
 }
 
 fn position_in(mesh: &LocalMesh, element: &Element, at: [f64; 2]) -> [f64; 3] {
-    mesh.map.position(&element.outline(), at)
+    mesh.map.position(&element.quadrilateral(), at)
 }
 
 pub fn whole(source: &MeshSource) -> LocalMesh {

@@ -9,25 +9,12 @@ use mpi::ffi;
 use mpi::raw::AsRaw;
 
 use super::disturbance::{delay_and_reorder, flip_a_bit};
+use super::message::Message;
 use super::profile::{Ledger, Operation};
 use super::{Communicator, Disturbance};
 
 /// The highest tag that every MPI library allows.
 const PATH_TAG: i32 = 32767;
-
-/// One message each way between this rank and a peer, as ranges of the two buffers.
-#[derive(Clone, Debug)]
-pub struct Message {
-    pub peer: usize,
-    pub tag: i32,
-    pub send: Range<usize>,
-    pub receive: Range<usize>,
-}
-
-impl Message {
-    /// Lower tags belong to the blocking operations.
-    pub const FIRST_TAG: i32 = 1;
-}
 
 /// A filled send buffer and a free receive buffer, borrowed for as long as MPI may touch them.
 pub struct Packed<'a> {

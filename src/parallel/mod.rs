@@ -6,12 +6,14 @@ mod courier;
 mod disturbance;
 mod launcher;
 mod library;
+mod message;
 mod profile;
 
 pub use ballot::Ballot;
 pub use communicator::Communicator;
-pub use courier::{Courier, Message, Packed};
+pub use courier::{Courier, Packed};
 pub use disturbance::Disturbance;
 pub use launcher::{Job, is_launched, local_launcher};
 pub use library::{gpu_support, library_version, machine_name};
+pub use message::Message;
 pub use profile::{Profile, Profiler, Timeline};

@@ -5,7 +5,7 @@ use crate::backend::Alarm;
 use crate::diagnostics::model_time;
 use crate::dynamics::BlowUp;
 use crate::error::{Error, Result};
-use crate::mesh::Surface;
+use crate::mesh::Geometry;
 
 /// What went wrong on one rank. The earliest is reported, so that the message does not depend on
 /// the layout.
@@ -23,7 +23,7 @@ impl Trouble {
 
 impl Simulation {
     /// Waits for this rank's device, and tells what has gone wrong since the last call. Not collective.
-    pub(super) fn trouble(&mut self) -> Option<Trouble> {
+    pub fn trouble(&mut self) -> Option<Trouble> {
         match self.device.check() {
             Ok(alarm) => alarm.map(|alarm| Trouble {
                 step: self.step,
@@ -35,7 +35,7 @@ impl Simulation {
     }
 
     /// Gives every rank the earliest trouble of any rank.
-    pub(super) fn agree_on(&self, trouble: Option<Trouble>) -> Result<()> {
+    pub fn agree_on(&self, trouble: Option<Trouble>) -> Result<()> {
         let key = trouble.as_ref().map_or([u64::MAX; 4], |trouble| match trouble.alarm {
             Some(Alarm { code, node_id, level }) => [trouble.step, code.into(), node_id, level as u64],
             None => [trouble.step, 0, 0, 0],
@@ -53,11 +53,11 @@ impl Simulation {
     fn describe(&self, Alarm { code, node_id, level }: Alarm) -> Error {
         let mesh = &self.setup.mesh;
         let node = &mesh.nodes[mesh.nodes.partition_point(|node| node.id < node_id)];
-        let place = match mesh.surface {
-            Surface::Sphere => {
+        let place = match mesh.geometry {
+            Geometry::Sphere => {
                 format!("latitude {:.2}°, longitude {:.2}°", node.lat.to_degrees(), node.lon.to_degrees())
             }
-            Surface::Plane { .. } => {
+            Geometry::Plane { .. } => {
                 let [x, y, _] = node.position.map(|length| length * self.setup.settings.planet.radius);
                 format!("x = {x:.6e} m, y = {y:.6e} m")
             }

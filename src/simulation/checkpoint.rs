@@ -7,24 +7,25 @@ use crate::backend::Field;
 use crate::config::{Start, Variable};
 use crate::dynamics::Model;
 use crate::error::Result;
-use crate::output::{self, Checkpoint, Layers, Output};
+use crate::fields::{Layers, Quantity};
+use crate::storage::{self, Checkpoint, Output};
 
 const INITIAL_MASS: &str = "initial_mass";
 const FIRST_CYCLE: &str = "first_cycle_budget";
 
 /// The fields with levels that a continuation reads, and their descriptions.
-fn prognostics(model: &Model) -> Vec<(output::Field, Field)> {
+fn prognostics(model: &Model) -> Vec<(Quantity, Field)> {
     let (fields, planar) = (&model.fields, model.parameters.planar);
-    let own = |name: &str, meaning: &str, units| output::Field::new(name, meaning, units, Layers::Midpoints);
+    let own = |name: &str, meaning: &str, units| Quantity::new(name, meaning, units, Layers::Midpoints);
     let mut list = vec![
-        (output::Field::of(Variable::U, planar), fields.state.u),
-        (output::Field::of(Variable::V, planar), fields.state.v),
-        (output::Field::of(Variable::Dp3d, planar), fields.state.dp),
+        (Quantity::of(Variable::U, planar), fields.state.u),
+        (Quantity::of(Variable::V, planar), fields.state.v),
+        (Quantity::of(Variable::Dp3d, planar), fields.state.dp),
         (
             own("theta_dp", "virtual potential temperature times layer thickness", "K Pa"),
             fields.state.theta_dp,
         ),
-        (output::Field::of(Variable::Omega, planar), fields.omega),
+        (Quantity::of(Variable::Omega, planar), fields.omega),
     ];
     list.extend((0..model.parameters.tracers.count).map(|tracer| {
         let (name, meaning) = (
@@ -43,9 +44,9 @@ pub fn save(simulation: &mut Simulation, output: &mut Output, is_final: bool) ->
     let tracers = (0..model.parameters.tracers.count).map(Variable::Tracer);
     let variables: Vec<Variable> =
         [Variable::Ps, Variable::Geos, Variable::T].into_iter().chain(tracers).collect();
-    let described = variables.iter().map(|&variable| output::Field::of(variable, model.parameters.planar));
+    let described = variables.iter().map(|&variable| Quantity::of(variable, model.parameters.planar));
     let scalars = [(INITIAL_MASS, vec![baseline.mass]), (FIRST_CYCLE, baseline.first_cycle.clone())];
-    let state = output::State {
+    let state = storage::State {
         step: *step,
         fields: described.chain(prognostics.iter().map(|(description, _)| description.clone())).collect(),
         scalars: scalars
@@ -62,23 +63,23 @@ pub fn save(simulation: &mut Simulation, output: &mut Output, is_final: bool) ->
         device.failure().map_or(Ok(()), Err)
     };
     let write = if is_final { Output::finish } else { Output::checkpoint };
-    write(output, &setup.output_context(), &state, &mut fetch)
+    write(output, &setup.run(), &state, &mut fetch)
 }
 
 /// Loads the state. A continued run also takes over the step and the baseline of its drifts.
 pub fn restore(simulation: &mut Simulation, checkpoint: &Checkpoint) -> Result<()> {
     let Simulation { setup, device, baseline, step, .. } = simulation;
-    let (context, nodes) = (setup.output_context(), setup.mesh.nodes.len());
+    let (run, nodes) = (setup.run(), setup.mesh.nodes.len());
     let continues = matches!(setup.settings.restart.start, Start::Continue(_));
-    let mut values = vec![0.0; context.levels.count() * nodes];
+    let mut values = vec![0.0; run.levels.count() * nodes];
     for (description, field) in prognostics(&setup.model) {
         // ω̄ is 0 at step 0.
         if continues || field != setup.model.fields.omega {
-            checkpoint.read(&context, &description.name, &mut values)?;
+            checkpoint.read(&run, &description.name, &mut values)?;
             device.write_field(field, &values);
         }
     }
-    checkpoint.read(&context, &Variable::Ps.to_string(), &mut values[..nodes])?;
+    checkpoint.read(&run, &Variable::Ps.to_string(), &mut values[..nodes])?;
     device.write_surface(setup.model.fields.surface_pressure, |node| values[node]);
     if continues {
         *step = checkpoint.step();

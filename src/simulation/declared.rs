@@ -6,7 +6,7 @@ use crate::config::{Settings, Variable, VerticalAxis};
 use crate::diagnostics::Diagnostics;
 use crate::dynamics::stability::Stability;
 use crate::dynamics::{Model, Parameters};
-use crate::mesh::{MeshSize, Surface};
+use crate::mesh::{Geometry, MeshSize};
 
 /// Nothing is allocated or compiled yet.
 pub struct Declared {
@@ -20,11 +20,11 @@ impl Declared {
     pub fn new(
         settings: &Settings,
         shape: Shape,
-        surface: Surface,
+        geometry: Geometry,
         has_walls: bool,
         stability: Stability,
     ) -> Self {
-        let case = cases::select(settings, surface);
+        let case = cases::select(settings, geometry);
         let safe_step =
             stability.safe_step(settings.dynamics.scheme, settings.time.qsplit, settings.tracers.count > 0);
         let clock = settings.time.clock(safe_step);
@@ -36,7 +36,7 @@ impl Declared {
             dissipation: settings.dissipation.resolve(&clock, stability.fit(settings.dissipation.scaling)),
             tracers: settings.tracers,
             remap: settings.remap,
-            planar: surface != Surface::Sphere,
+            planar: geometry != Geometry::Sphere,
             has_walls,
         };
         let mut program = Program::new(shape);
@@ -47,12 +47,12 @@ impl Declared {
 
     /// The same before the mesh is built, on a stand-in for it. Good for sizes and for kernels' text.
     pub fn without_mesh(settings: &Settings, shape: Shape) -> Self {
-        let surface = match settings.case.objection_to_surface(false) {
-            None => Surface::Sphere,
-            Some(_) => Surface::Plane { lower: [0.0; 2], upper: [1.0; 2] },
+        let geometry = match settings.case.objection_to_surface(false) {
+            None => Geometry::Sphere,
+            Some(_) => Geometry::Plane { lower: [0.0; 2], upper: [1.0; 2] },
         };
         let stability = Stability::stand_in(settings);
-        Self::new(settings, shape, surface, surface != Surface::Sphere, stability)
+        Self::new(settings, shape, geometry, geometry != Geometry::Sphere, stability)
     }
 }
 

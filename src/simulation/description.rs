@@ -8,10 +8,10 @@ use crate::diagnostics::model_time;
 use crate::dynamics::stability::Limit;
 use crate::dynamics::{Parameters, sponge_strength};
 use crate::error::{Error, Result};
-use crate::output;
 use crate::parallel::Communicator;
+use crate::storage;
 
-pub struct Outline {
+pub struct Description {
     /// Headings and their texts.
     lines: Vec<(&'static str, String)>,
     notices: Vec<String>,
@@ -120,10 +120,10 @@ fn limit_notice(limit: &Limit) -> Option<String> {
         .then(|| format!("{culprit} is past the stability limit of about {longest} for {process}; {remedy}"))
 }
 
-impl Outline {
+impl Description {
     pub(super) fn new(settings: &Settings, parameters: &Parameters, mesh: &MeshFacts) -> Result<Self> {
         let (clock, limits) = (&parameters.clock, mesh.stability.limits(parameters));
-        let history = output::describe_history(settings, clock, mesh.domain)?;
+        let history = storage::describe_history(settings, clock, mesh.domain)?;
         let mut lines = vec![
             ("Case", case_line(settings, parameters)),
             ("Mesh", mesh_line(&settings.mesh.source, mesh, parameters.has_walls)),
@@ -169,7 +169,7 @@ impl Outline {
     }
 }
 
-impl std::fmt::Display for Outline {
+impl std::fmt::Display for Description {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let mut previous = "";
         let line = |(heading, text): &(&'static str, String)| {

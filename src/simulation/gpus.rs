@@ -26,7 +26,7 @@ pub struct Gpus {
 
 impl Gpus {
     /// Collective.
-    pub fn survey(hardware: &Hardware, wish: GpuAwareMpi, ranks: &Communicator) -> Result<Self> {
+    pub fn gather(hardware: &Hardware, wish: GpuAwareMpi, ranks: &Communicator) -> Result<Self> {
         let Some(bus_id) = hardware.bus_id() else { return Ok(Self::default()) };
         let own = RankGpu { rank: ranks.rank(), machine: parallel::machine_name(), bus_id: bus_id.into() };
         let gathered = ranks.gather(postcard::to_stdvec(&own).expect("plain data serialises"));

@@ -4,7 +4,8 @@ use super::Sketch;
 use crate::config::{Clock, Settings};
 use crate::error::Result;
 use crate::mesh::MeshSize;
-use crate::output::{self, Domain};
+use crate::regrid::Domain;
+use crate::storage;
 
 /// The mesh, its halo plan and what building them takes, on the host and on a GPU.
 const HOST_BYTES_PER_ELEMENT: u64 = 4500;
@@ -68,7 +69,7 @@ impl MemoryNeed {
         domain: Domain,
         ranks: usize,
     ) -> Result<Self> {
-        let (each, more_on_root) = output::history_bytes(settings, clock, domain, ranks)?;
+        let (each, more_on_root) = storage::history_bytes(settings, clock, domain, ranks)?;
         Ok(Self { host: self.host + each, more_on_root: self.more_on_root + more_on_root, ..self })
     }
 }

@@ -1,11 +1,11 @@
-//! Builds the mesh, and measures what the model and its outline take from it.
+//! Builds the mesh, and measures what the model and its description take from it.
 
 use crate::config::Settings;
 use crate::dynamics::stability::Stability;
 use crate::error::{Error, Result};
-use crate::mesh::{Assignment, Blueprint, LocalMesh, Surface};
-use crate::output::Domain;
+use crate::mesh::{Assignment, Geometry, GlobalMesh, LocalMesh};
 use crate::parallel::Communicator;
+use crate::regrid::Domain;
 
 /// The same on every rank.
 pub struct MeshFacts {
@@ -22,20 +22,20 @@ impl MeshFacts {
     /// those of a mesh `refinement` times finer, for which this one then stands in. Collective.
     pub fn build(
         settings: &Settings,
-        blueprint: Blueprint,
+        global_mesh: GlobalMesh,
         assignment: Assignment,
         refinement: f64,
         ranks: &Communicator,
     ) -> Result<(LocalMesh, Self)> {
-        let (radius, notices) = (settings.planet.radius, blueprint.notices().to_vec());
-        let mesh = blueprint.build(assignment, ranks)?;
-        if let Some(objection) = settings.case.objection_to_surface(mesh.surface != Surface::Sphere) {
+        let (radius, notices) = (settings.planet.radius, global_mesh.notices().to_vec());
+        let mesh = global_mesh.build(assignment, ranks)?;
+        if let Some(objection) = settings.case.objection_to_surface(mesh.geometry != Geometry::Sphere) {
             return Err(Error::input(objection));
         }
         let statistics = mesh.statistics(ranks);
         let facts = Self {
             domain: Domain {
-                surface: mesh.surface,
+                geometry: mesh.geometry,
                 elements: mesh.global_elements,
                 nodes: mesh.global_nodes,
                 radius,

@@ -1,33 +1,19 @@
 //! Set-up and the time loop.
 
-mod benchmark;
 mod blow_up;
 mod checkpoint;
 mod console;
 mod declared;
 mod description;
+mod free_memory;
 mod gpus;
 mod memory;
 mod mesh_facts;
 mod preview;
 mod report;
-mod room;
 mod setup;
 mod signals;
 mod time_loop;
-
-pub use benchmark::{Benchmark, KernelCost};
-pub use console::Console;
-pub use declared::{Declared, Sketch};
-pub use description::{Outline, counted};
-pub use gpus::Gpus;
-pub use memory::{MemoryNeed, mebibytes};
-pub use preview::preview;
-pub use report::Report;
-pub use room::Room;
-pub use setup::Planned;
-pub use signals::{StopRequest, survive_file_size_limit};
-pub use time_loop::run;
 
 use crate::backend::Device;
 use crate::cases::Case;
@@ -36,8 +22,19 @@ use crate::diagnostics::{self, Baseline, CycleBudget, Diagnostics, Globe};
 use crate::dynamics::{Model, Moment};
 use crate::mesh::LocalMesh;
 use crate::numerics::gll::POINTS;
-use crate::output;
 use crate::parallel::Communicator;
+use crate::storage;
+pub use console::{Console, years_per_day};
+pub use declared::{Declared, Sketch};
+pub use description::{Description, counted};
+pub use free_memory::FreeMemory;
+pub use gpus::Gpus;
+pub use memory::{MemoryNeed, mebibytes};
+pub use preview::preview;
+pub use report::Report;
+pub use setup::Planned;
+pub use signals::{StopRequest, survive_file_size_limit};
+pub use time_loop::run;
 
 /// What a run is, apart from its state.
 pub struct Setup {
@@ -47,13 +44,13 @@ pub struct Setup {
     pub case: Box<dyn Case>,
     pub model: Model,
     pub diagnostics: Diagnostics,
-    pub outline: Outline,
+    pub description: Description,
 }
 
 impl Setup {
-    pub fn output_context(&self) -> output::Context<'_> {
+    pub fn run(&self) -> storage::Run<'_> {
         let parameters = &self.model.parameters;
-        output::Context {
+        storage::Run {
             settings: &self.settings,
             clock: parameters.clock,
             levels: &parameters.levels.0,
@@ -136,7 +133,7 @@ impl Simulation {
     }
 
     /// The most memory that any rank has used, on the host and on its GPU.
-    fn peak_bytes(&self) -> [u64; 2] {
+    pub fn peak_bytes(&self) -> [u64; 2] {
         [memory::peak_host_bytes(), self.device.device_bytes() as u64]
             .map(|own| self.setup.ranks.all_gather(&[own]).into_iter().fold(own, u64::max))
     }

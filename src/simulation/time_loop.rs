@@ -6,8 +6,8 @@ use super::blow_up::Trouble;
 use super::{Console, Extras, Report, Simulation, StopRequest, checkpoint};
 use crate::config::Variable;
 use crate::error::{Error, Result};
-use crate::output::{Checkpoint, Output, write_json, write_whole};
 use crate::parallel::{Ballot, Profile, Timeline};
+use crate::storage::{Checkpoint, Output, write_json, write_whole};
 
 /// The votes by which ranks agree to stop.
 const FAILED: u32 = 1;
@@ -23,7 +23,7 @@ pub fn run(
 ) -> Result<Report> {
     let ranks = simulation.setup.ranks.clone();
     console.confirm(&ranks)?;
-    let mut output = Output::start(&simulation.setup.output_context(), restored.as_ref())?;
+    let mut output = Output::start(&simulation.setup.run(), restored.as_ref())?;
     if let Some(restored) = restored {
         console.say(format_args!("Starting from {}", restored.path().display()));
     }
@@ -38,7 +38,7 @@ pub fn run(
         (simulation.step, started.elapsed().as_secs_f64(), Instant::now());
     let outcome = advance_to_the_end(simulation, &mut output, console, stop);
     console.end_progress();
-    let flushed = output.flush(&simulation.setup.output_context());
+    let flushed = output.flush(&simulation.setup.run());
     let loop_seconds = loop_start.elapsed().as_secs_f64();
     let profile = ranks.end_profile();
     outcome.and(flushed)?;
@@ -164,7 +164,7 @@ fn advance_to_the_end(
 
 fn record_history(simulation: &mut Simulation, output: &mut Output) -> Result<()> {
     let Simulation { setup, device, step, .. } = simulation;
-    output.record(&setup.output_context(), *step, &mut |variable, values| {
+    output.record(&setup.run(), *step, &mut |variable, values| {
         setup.fetch(device, variable, values);
         device.failure().map_or(Ok(()), Err)
     })

@@ -4,7 +4,7 @@ use isobar::backend::maths::{exp, ln, pow};
 use isobar::backend::{Column, ColumnKernel, Device, Field, Hardware, Point, Program, Real, Shape};
 use isobar::error::Result;
 use isobar::halo::Plan;
-use isobar::mesh::{Assignment, Blueprint};
+use isobar::mesh::{Assignment, GlobalMesh};
 use isobar::parallel::Communicator;
 
 use crate::support::{Sandbox, skip};
@@ -121,8 +121,8 @@ fn results(hardware: &str) -> Result<Vec<Vec<f64>>> {
         (settings(&format!("ne=1 {hardware}")), &Communicator::solo(), Sandbox::new());
     settings.execution.kernel_cache = Some(cache.path("kernels"));
     let hardware = Hardware::select(&settings.execution, ranks)?;
-    let blueprint = Blueprint::load(&settings.mesh, settings.planet.radius, ranks).unwrap();
-    let mesh = blueprint.build(Assignment::Internal, ranks).unwrap();
+    let global_mesh = GlobalMesh::load(&settings.mesh, settings.planet.radius, ranks).unwrap();
+    let mesh = global_mesh.build(Assignment::Internal, ranks).unwrap();
     let (plan, size) = (Plan::new(&mesh, 2), LEVELS * mesh.nodes.len());
     assert!(size >= NUMBERS.len().pow(3));
 

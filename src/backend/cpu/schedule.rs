@@ -108,7 +108,7 @@ fn blocks_of_parts(plan: &Plan, tile: &Tile) -> Vec<usize> {
 mod tests {
     use super::*;
     use crate::config;
-    use crate::mesh::{Assignment, Blueprint};
+    use crate::mesh::{Assignment, GlobalMesh};
     use crate::parallel::Communicator;
 
     #[test]
@@ -116,7 +116,7 @@ mod tests {
         let settings = config::load_text("&ctl_nl test_case='pressure_pulse' ne=20 /").unwrap().settings;
         let ranks = &Communicator::solo();
         let mut mesh =
-            Blueprint::load(&settings.mesh, 1.0, ranks).unwrap().build(Assignment::Internal, ranks).unwrap();
+            GlobalMesh::load(&settings.mesh, 1.0, ranks).unwrap().build(Assignment::Internal, ranks).unwrap();
         assert_eq!(plan(&mesh, usize::MAX).tiling.tile_size, LARGEST_TILE);
 
         mesh.elements[..LARGEST_TILE].sort_by_key(|element| element.id % 3);

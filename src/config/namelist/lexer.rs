@@ -1,6 +1,6 @@
 //! Cuts any text into tokens. No token crosses a line, so a fault never spreads past its own.
 
-use super::Span;
+use super::document::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {

@@ -1,7 +1,8 @@
 //! Gathers tokens into groups and assignments, going on after a fault so that all are found.
 
+use super::document::{Assignment, Datum, Document, Group, Item};
 use super::lexer::{Kind, Token, tokens};
-use super::{Assignment, Datum, Document, Group, Item, literal};
+use super::literal;
 
 pub fn parse(text: &str) -> Document<'_> {
     let tokens = tokens(text);

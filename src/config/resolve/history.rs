@@ -31,7 +31,7 @@ pub fn history(reader: &mut Reader, case: &Case, mesh: &MeshSource, tracers: usi
         reader.refuse(k::output_prefix, complaint);
     }
     let interpolation = reader.choice(k::interp_type, INTERPOLATIONS);
-    let globe = targets::Globe::read(reader);
+    let globe = targets::LatLonKeys::read(reader);
     let mut streams = Vec::new();
     let mut left_out = Vec::new();
     for number in 1..=STREAMS {

@@ -49,13 +49,13 @@ const AXIS_KINDS: &[(&str, AxisKind)] =
     &[("model", AxisKind::Model), ("pressure", AxisKind::Pressure), ("height", AxisKind::Height)];
 
 /// HOMME's lat-lon grid, which all streams share.
-pub struct Globe {
+pub struct LatLonKeys {
     size: GridSize,
     latitudes: Latitudes,
     first_longitude: f64,
 }
 
-impl Globe {
+impl LatLonKeys {
     pub fn read(reader: &mut Reader) -> Self {
         let latitudes = [(1, Latitudes::WithPoles), (2, Latitudes::Gaussian), (3, Latitudes::CellCentres)];
         Self {
@@ -66,7 +66,7 @@ impl Globe {
     }
 }
 
-pub fn grid(reader: &mut Reader, stream: usize, globe: &Globe, mesh: &MeshSource) -> Grid {
+pub fn grid(reader: &mut Reader, stream: usize, globe: &LatLonKeys, mesh: &MeshSource) -> Grid {
     let kind = if reader.optional::<String>(k::output_grid.of(stream)).is_some() {
         reader.choice(k::output_grid.of(stream), GRID_KINDS)
     } else if reader.is_given(BOXES[stream - 1]) {
@@ -92,7 +92,7 @@ pub fn grid(reader: &mut Reader, stream: usize, globe: &Globe, mesh: &MeshSource
 }
 
 /// `None` leaves the size to the mesh. A grid that includes its edges needs a point on each.
-fn size(reader: &mut Reader, stream: usize, globe: &Globe, includes_edges: bool) -> Option<GridSize> {
+fn size(reader: &mut Reader, stream: usize, globe: &LatLonKeys, includes_edges: bool) -> Option<GridSize> {
     let own =
         |reader: &mut Reader, key: &'static Key| Some(reader.get(key.of(stream))).filter(|&count| count > 0);
     let (nlon, nlat) = (own(reader, k::output_nlon), own(reader, k::output_nlat));

@@ -4,8 +4,8 @@ use super::Extrema;
 use super::limiters::{self, Air};
 use crate::backend::{Element, Field, Node, Plane, Pointwise, Real, Stage, lazy, plane};
 use crate::config::Limiter;
-use crate::dynamics::geometry::Geometry;
 use crate::dynamics::means::Means;
+use crate::dynamics::metrics::Metrics;
 use crate::dynamics::operators::{divergence, emit, gather, laplacian, nothing};
 use crate::numerics::gll::DERIVATIVE;
 
@@ -14,14 +14,14 @@ pub struct StageThickness {
     pub thickness: [Field; 3],
     pub step: f64,
     pub means: Means,
-    pub geometry: Geometry,
+    pub metrics: Metrics,
 }
 
 impl Stage for StageThickness {
     #[inline(always)]
     fn element<E: Element>(&self, e: E) {
         let flux = [gather(e, self.means.flux_u), gather(e, self.means.flux_v)];
-        emit(e, 0, &divergence(e, &self.geometry.contravariant(e, &flux)));
+        emit(e, 0, &divergence(e, &self.metrics.contravariant(e, &flux)));
     }
 
     #[inline(always)]
@@ -58,7 +58,7 @@ pub struct Advection {
     pub thickness: Field,
     pub step: f64,
     pub means: Means,
-    pub geometry: Geometry,
+    pub metrics: Metrics,
     pub limiter: Limiter,
     pub bounds: Option<Bounds>,
     pub viscosity: Option<InStageViscosity>,
@@ -73,7 +73,7 @@ impl Stage for Advection {
             plane!(e, |p| e.load(self.means.flux_u, p) * backward),
             plane!(e, |p| e.load(self.means.flux_v, p) * backward),
         ];
-        let flux = self.geometry.contravariant(e, &flux);
+        let flux = self.metrics.contravariant(e, &flux);
         let thickness = gather(e, self.thickness);
         let per_thickness = plane!(e, |p| thickness[p].recip());
         // The same for each unit of mass.
@@ -143,12 +143,12 @@ impl Advection {
         let sum = match self.viscosity.zip(first_laplacian) {
             Some((viscosity, field)) => {
                 let damping = E::R::given(-viscosity.damping);
-                let diffusivity = self.geometry.hyperviscosity.diffusivity;
+                let diffusivity = self.metrics.hyperviscosity.diffusivity;
                 let viscous = laplacian(e, diffusivity, &plane!(e, |p| e.load(field, p) * damping));
                 e.along_zeta(&DERIVATIVE, zeta, &viscous)
             }
             None => e.along_zeta(&DERIVATIVE, zeta, nothing()),
         };
-        e.along_xi(&DERIVATIVE, xi, lazy!(|p| self.geometry.jacobian_at(e, p).mul_add(mass[p], sum[p])))
+        e.along_xi(&DERIVATIVE, xi, lazy!(|p| self.metrics.jacobian_at(e, p).mul_add(mass[p], sum[p])))
     }
 }

@@ -18,7 +18,7 @@ type Extrema = [Cells; 2];
 
 /// The launches of one tracer step.
 pub fn declare(program: &mut Program, context: &Context, means: Means) -> Vec<Launch> {
-    let Context { fields, geometry, coordinate, parameters, .. } = *context;
+    let Context { fields, metrics, coordinate, parameters, .. } = *context;
     let (limiter, dissipation) = (parameters.tracers.limiter, parameters.dissipation);
     let (mass, step) = (fields.tracer_mass, parameters.clock.tracer_step() / 2.0);
     let stage_mass = program.tracer_field("tracer mass of a stage");
@@ -30,7 +30,7 @@ pub fn declare(program: &mut Program, context: &Context, means: Means) -> Vec<La
     let (published, relaxed) = (extrema(["least", "greatest"]), extrema(["lower bound", "upper bound"]));
     let damped = (dissipation.nu_q > 0.0).then(|| DampedMass {
         laplacian: program.tracer_field("tracer Laplacian"),
-        diffusivity: geometry.plain.diffusivity,
+        diffusivity: metrics.plain.diffusivity,
         mean_thickness: means.damping.map(|damping| damping.thickness),
         standard_thickness: coordinate.standard_thickness,
     });
@@ -41,14 +41,14 @@ pub fn declare(program: &mut Program, context: &Context, means: Means) -> Vec<La
         thickness: thickness[stage],
         step,
         means,
-        geometry,
+        metrics,
         limiter,
         bounds,
         viscosity,
     };
 
     let mut launches =
-        vec![program.stage("tracer_thickness", StageThickness { thickness, step, means, geometry })];
+        vec![program.stage("tracer_thickness", StageThickness { thickness, step, means, metrics })];
     if let Some((published, relaxed)) = published.zip(relaxed) {
         let viscosity = damped.map(|damped| InStageViscosity {
             laplacian: damped.laplacian,
@@ -80,8 +80,7 @@ pub fn declare(program: &mut Program, context: &Context, means: Means) -> Vec<La
         let subcycle = [
             program
                 .stage("tracer_laplacian", Survey { mass, thickness: thickness[2], extrema: None, damped }),
-            program
-                .stage("tracer_viscosity", TracerViscosity { mass, laplacian, damping, geometry, limiter }),
+            program.stage("tracer_viscosity", TracerViscosity { mass, laplacian, damping, metrics, limiter }),
         ];
         launches.extend(subcycle.repeat(dissipation.tracer_subcycles));
     }

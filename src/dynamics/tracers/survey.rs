@@ -2,7 +2,7 @@
 
 use super::Extrema;
 use crate::backend::{Element, Field, Node, Real, Stage, Table, plane};
-use crate::dynamics::geometry::Diffusivity;
+use crate::dynamics::metrics::Diffusivity;
 use crate::dynamics::operators::{emit, laplacian};
 
 /// The first Laplacian of μq, the quantity that hyperviscosity damps.

@@ -3,7 +3,7 @@
 use super::limiters;
 use crate::backend::{Element, Field, Node, Real, Stage, plane};
 use crate::config::Limiter;
-use crate::dynamics::geometry::Geometry;
+use crate::dynamics::metrics::Metrics;
 use crate::dynamics::operators::{emit, gather, laplacian};
 
 /// m ← limit(m − h ν ∇²(first Laplacian)).
@@ -12,18 +12,18 @@ pub struct TracerViscosity {
     pub laplacian: Field,
     /// h ν.
     pub damping: f64,
-    pub geometry: Geometry,
+    pub metrics: Metrics,
     pub limiter: Limiter,
 }
 
 impl Stage for TracerViscosity {
     #[inline(always)]
     fn element<E: Element>(&self, e: E) {
-        let (geometry, damping) = (&self.geometry, E::R::given(self.damping));
+        let (metrics, damping) = (&self.metrics, E::R::given(self.damping));
         for e in e.tracers() {
-            let biharmonic = laplacian(e, geometry.hyperviscosity.diffusivity, &gather(e, self.laplacian));
+            let biharmonic = laplacian(e, metrics.hyperviscosity.diffusivity, &gather(e, self.laplacian));
             let damped =
-                plane!(e, |p| geometry.jacobian_at(e, p) * e.load(self.mass, p) - damping * biharmonic[p]);
+                plane!(e, |p| metrics.jacobian_at(e, p) * e.load(self.mass, p) - damping * biharmonic[p]);
             emit(e, 0, &limiters::without_bounds(e, self.limiter, damped));
         }
     }

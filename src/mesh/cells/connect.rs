@@ -1,7 +1,7 @@
 //! Which sides of cells meet, directly or across a periodic boundary.
 
 use super::periods::{self, EdgeImage};
-use super::{NONE, RawMesh, corners_of};
+use super::raw::{NONE, RawMesh, corners_of};
 use crate::mesh::vector::{add, norm, subtract};
 
 /// The most open edges that may have the same two periodic ends; a torus needs four at most.

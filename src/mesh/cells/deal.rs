@@ -1,6 +1,7 @@
 //! Dealing the cells of a partitioned mesh to the ranks.
 
-use super::{CellMesh, NONE, corners_of};
+use super::checked::CellMesh;
+use super::raw::{NONE, corners_of};
 use crate::mesh::vector::Vector;
 use crate::parallel::Communicator;
 

@@ -5,11 +5,13 @@
 
 use std::collections::HashMap;
 
-use super::{Cell, NONE, Summary};
+use super::Cell;
+use super::checked::Summary;
+use super::raw::NONE;
 use crate::mesh::curve;
 use crate::mesh::geometry::{Patch, Quad, SIDE_POINTS};
-use crate::mesh::local::Surface;
-use crate::mesh::map::{ElementMap, Outline};
+use crate::mesh::local::Geometry;
+use crate::mesh::map::{ElementMap, Quadrilateral};
 use crate::mesh::vector::{Vector, add, scale, unit};
 use crate::numerics::gll::{NP, POINTS};
 
@@ -19,21 +21,21 @@ pub fn patch(summary: &Summary, cells: Vec<Cell>, rank: u32) -> Patch {
     let mut quads: Vec<(i64, Quad)> = Vec::new();
     for cell in &cells {
         let corners = &cell.corners[..cell.sides()];
-        let centroid = mean(corners, summary.surface);
-        let order = if cell.part == rank { curve::index_near(summary.surface, centroid) } else { i64::MAX };
+        let centroid = mean(corners, summary.geometry);
+        let order = if cell.part == rank { curve::index_near(summary.geometry, centroid) } else { i64::MAX };
         let is_wall = cell.across.map(|slot| slot == NONE);
         numbering.enter(cell);
         let mut add_quad = |k: usize, corners, walls, place: &dyn Fn(usize) -> Place| {
-            let outline = Outline { id: cell.first_element + k as u64, corners };
+            let quadrilateral = Quadrilateral { id: cell.first_element + k as u64, corners };
             let nodes = std::array::from_fn(|point| numbering.node(cell, place(point)));
-            quads.push((order, Quad { outline, rank: cell.part, nodes, walls }));
+            quads.push((order, Quad { quadrilateral, rank: cell.part, nodes, walls }));
         };
         if !summary.is_cut {
             add_quad(0, cell.corners, is_wall, &|point| place_in_whole(cell, point));
             continue;
         }
         let middle =
-            |side: usize| mean(&[corners[side], corners[(side + 1) % corners.len()]], summary.surface);
+            |side: usize| mean(&[corners[side], corners[(side + 1) % corners.len()]], summary.geometry);
         for k in 0..corners.len() {
             let before = (k + corners.len() - 1) % corners.len();
             let walls = [is_wall[k], false, false, is_wall[before]];
@@ -41,10 +43,10 @@ pub fn patch(summary: &Summary, cells: Vec<Cell>, rank: u32) -> Patch {
             add_quad(k, [corners[k], middle(k), centroid, middle(before)], walls, &place);
         }
     }
-    quads.sort_unstable_by_key(|(order, quad)| (*order, quad.outline.id));
+    quads.sort_unstable_by_key(|(order, quad)| (*order, quad.quadrilateral.id));
     Patch {
-        surface: summary.surface,
-        map: if summary.surface == Surface::Sphere { ElementMap::Projected } else { ElementMap::Plane },
+        geometry: summary.geometry,
+        map: if summary.geometry == Geometry::Sphere { ElementMap::Projected } else { ElementMap::Plane },
         size: summary.size,
         has_walls: summary.has_walls,
         area_factor: 1.0,
@@ -53,9 +55,9 @@ pub fn patch(summary: &Summary, cells: Vec<Cell>, rank: u32) -> Patch {
     }
 }
 
-fn mean(points: &[Vector], surface: Surface) -> Vector {
+fn mean(points: &[Vector], geometry: Geometry) -> Vector {
     let sum = points.iter().copied().fold([0.0; 3], add);
-    if surface == Surface::Sphere { unit(sum) } else { scale(sum, 1.0 / points.len() as f64) }
+    if geometry == Geometry::Sphere { unit(sum) } else { scale(sum, 1.0 / points.len() as f64) }
 }
 
 /// Where a node is, in terms on which all elements that share it agree.

@@ -1,7 +1,7 @@
 //! Which surface a mesh lies on, and whether each cell is a proper piece of it.
 
-use super::{RawMesh, corners_of};
-use crate::mesh::local::Surface;
+use super::raw::{RawMesh, corners_of};
+use crate::mesh::local::Geometry;
 use crate::mesh::statistics::Extent;
 use crate::mesh::vector::{Vector, cross, dot, norm, scale, subtract, unit};
 
@@ -13,7 +13,7 @@ const ROUNDNESS: f64 = 2e-4;
 const LEAST_SINE: f64 = 1e-9;
 
 /// Tells a plane from a sphere by the vertices in use, and puts them exactly on it.
-pub fn fit_surface(mesh: &mut RawMesh, plane_scale: f64) -> Result<Surface, String> {
+pub fn fit_surface(mesh: &mut RawMesh, plane_scale: f64) -> Result<Geometry, String> {
     let mut is_used = vec![false; mesh.vertices.len()];
     mesh.cells.iter().flat_map(corners_of).for_each(|&vertex| is_used[vertex as usize] = true);
     let used = || mesh.vertices.iter().zip(&is_used).filter(|(_, used)| **used).map(|(vertex, _)| *vertex);
@@ -42,7 +42,7 @@ pub fn fit_surface(mesh: &mut RawMesh, plane_scale: f64) -> Result<Surface, Stri
             *vertex = [vertex[axes[0]] * plane_scale, vertex[axes[1]] * plane_scale, 0.0];
         }
         let lower = axes.map(|axis| bounds[axis].min * plane_scale);
-        return Ok(Surface::Plane { lower, upper: axes.map(|axis| bounds[axis].max * plane_scale) });
+        return Ok(Geometry::Plane { lower, upper: axes.map(|axis| bounds[axis].max * plane_scale) });
     }
 
     let radius = Extent::of(used().map(norm));
@@ -56,13 +56,13 @@ pub fn fit_surface(mesh: &mut RawMesh, plane_scale: f64) -> Result<Surface, Stri
         ));
     }
     mesh.vertices.iter_mut().for_each(|vertex| *vertex = unit(*vertex));
-    Ok(Surface::Sphere)
+    Ok(Geometry::Sphere)
 }
 
 /// The sine and cosine of the angle at each corner. The sines are negative in a clockwise cell.
-pub fn corner_angles(corners: &[Vector], surface: Surface) -> impl Iterator<Item = [f64; 2]> + Clone {
+pub fn corner_angles(corners: &[Vector], geometry: Geometry) -> impl Iterator<Item = [f64; 2]> + Clone {
     (0..corners.len()).map(move |k| {
-        let up = if surface == Surface::Sphere { corners[k] } else { [0.0, 0.0, 1.0] };
+        let up = if geometry == Geometry::Sphere { corners[k] } else { [0.0, 0.0, 1.0] };
         let towards = |other: usize| {
             let chord = subtract(corners[other % corners.len()], corners[k]);
             subtract(chord, scale(up, dot(chord, up)))
@@ -75,10 +75,10 @@ pub fn corner_angles(corners: &[Vector], surface: Surface) -> impl Iterator<Item
 
 /// Turns every cell anticlockwise about its first corner, refusing those that are neither way round.
 /// Returns the label of the first one turned.
-pub fn orient(mesh: &mut RawMesh, surface: Surface) -> Result<Option<u64>, String> {
+pub fn orient(mesh: &mut RawMesh, geometry: Geometry) -> Result<Option<u64>, String> {
     let mut clockwise = Vec::new();
-    for (cell, corners) in mesh.outlines().enumerate() {
-        let sines = corner_angles(&corners[..mesh.sides(cell)], surface).map(|[sine, _]| sine);
+    for (cell, corners) in mesh.quadrilaterals().enumerate() {
+        let sines = corner_angles(&corners[..mesh.sides(cell)], geometry).map(|[sine, _]| sine);
         if sines.clone().all(|sine| sine > LEAST_SINE) {
             continue;
         }

@@ -1,7 +1,6 @@
 //! Exodus II, the format of HOMME's regionally refined grids.
 
-use super::higher_order_notice;
-use super::tables::{numbered_cell, read_vertices};
+use super::tables::{higher_order_notice, numbered_cell, read_vertices};
 use crate::error::Result;
 use crate::mesh::cells::{RawMesh, check_cell_count};
 use crate::netcdf::{File, Variable};

@@ -51,10 +51,6 @@ fn read_netcdf(file: &netcdf::File) -> Result<RawMesh> {
     }
 }
 
-fn higher_order_notice(count: usize) -> Option<String> {
-    (count > 0).then(|| format!("{count} elements are of higher order; only their corners are used"))
-}
-
 /// Up to `most` bytes from the start of a file. After a byte-order mark they are text, which comes
 /// back as UTF-8 without the mark.
 pub fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {

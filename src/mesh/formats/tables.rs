@@ -50,3 +50,7 @@ pub fn numbered_cell(
     }
     Ok(cell)
 }
+
+pub fn higher_order_notice(count: usize) -> Option<String> {
+    (count > 0).then(|| format!("{count} elements are of higher order; only their corners are used"))
+}

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::mesh::cells::{NONE, corners_of};
-use crate::mesh::local::Surface;
+use crate::mesh::local::Geometry;
 use crate::mesh::tests::{damaged, data_file, seeded};
 use crate::netcdf::{Dimension, Header, Kind, Variable, Writer};
 
@@ -99,7 +99,10 @@ fn untidy_meshes_are_understood() {
     let nodes = ["40 0 5 0", "7 1 5 0", "90 1 5 1", "3 0 5 1", "8 nan 2 3", "9 1 5 1", "10 0 5 0"];
     let mesh = msh(&nodes, &["1 15 0 40", "5 2 2 1 1 40 7 90", "6 2 2 2 1 40 7 90", "9 2 0 10 3 9"]);
     let mesh = read_from(mesh.as_bytes()).unwrap();
-    assert_eq!((mesh.summary.surface, mesh.len()), (Surface::Plane { lower: [0.0; 2], upper: [1.0; 2] }, 2));
+    assert_eq!(
+        (mesh.summary.geometry, mesh.len()),
+        (Geometry::Plane { lower: [0.0; 2], upper: [1.0; 2] }, 2)
+    );
     for (notice, expected) in mesh.raw.notices.iter().zip(["1 elements repeat", "x-z plane", "5 and 9 touch"])
     {
         assert!(notice.contains(expected), "{notice}");

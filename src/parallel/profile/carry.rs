@@ -1,6 +1,7 @@
 //! How paths travel with the blocking operations.
 
 use std::cell::RefMut;
+use std::io::Write;
 
 use bytemuck::{Zeroable, bytes_of, bytes_of_mut};
 use mpi::collective::SystemOperation;
@@ -8,17 +9,9 @@ use mpi::traits::{
     Communicator as _, CommunicatorCollectives as _, Destination as _, Root as _, Source as _,
 };
 
+use super::ledger::Flow;
 use super::{Ledger, Operation, Profile, Profiler, Timeline};
 use crate::parallel::Communicator;
-
-/// Who depends on whom in an operation.
-#[derive(Clone, Copy)]
-pub(in crate::parallel) enum Flow {
-    AllToAll,
-    OneToAll(usize),
-    To(usize),
-    From(usize),
-}
 
 impl Communicator {
     /// Profiles this group and its clones from now on. Collective.
@@ -74,5 +67,12 @@ impl Communicator {
         };
         profiler.arrive(operation, &[heard], sends.into(), if sends { bytes } else { 0 });
         outcome
+    }
+}
+
+impl Timeline {
+    /// Collective. Returns what writes all ranks' timelines, which only the root has.
+    pub fn gather(self, ranks: &Communicator) -> impl FnOnce(&mut dyn Write) -> std::io::Result<()> + use<> {
+        self.with_others(|spans| ranks.gather(spans))
     }
 }

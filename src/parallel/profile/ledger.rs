@@ -125,3 +125,12 @@ mod tests {
         assert!(size_of::<Ledger>() < 4000);
     }
 }
+
+/// Who depends on whom in an operation.
+#[derive(Clone, Copy)]
+pub enum Flow {
+    AllToAll,
+    OneToAll(usize),
+    To(usize),
+    From(usize),
+}

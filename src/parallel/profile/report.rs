@@ -4,7 +4,8 @@ use std::fmt::{Display, Formatter, Result};
 
 use serde::Serialize;
 
-use super::{Cost, Ledger, Operation, Profiler, Timeline};
+use super::ledger::Cost;
+use super::{Ledger, Operation, Profiler, Timeline};
 use crate::parallel::Communicator;
 
 /// A rank's stage is named for its excess over the mean if that is this share of the path or more.

@@ -6,7 +6,6 @@ use bytemuck::{Pod, Zeroable};
 use serde_json::json;
 
 use super::Operation;
-use crate::parallel::Communicator;
 
 /// Over all ranks: a file of some 50 MB. What comes later is left out of the timeline alone.
 const MOST_SPANS: usize = 500_000;
@@ -24,7 +23,7 @@ const ACTIVITIES: [&str; 3] = ["compute", "communication", "wait"];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Span {
+pub(super) struct Span {
     start: f64,
     seconds: f64,
     activity: u32,
@@ -49,10 +48,13 @@ impl Timeline {
         }
     }
 
-    /// Collective. Returns what writes all ranks' timelines, which only the root has.
-    pub fn gather(self, ranks: &Communicator) -> impl FnOnce(&mut dyn Write) -> std::io::Result<()> + use<> {
-        let (stages, gathered) = (self.stages, ranks.gather(self.spans));
-        move |out| {
+    /// Returns what writes the timelines of all ranks, whose spans `gather` collects.
+    pub(super) fn with_others(
+        self,
+        gather: impl FnOnce(Vec<Span>) -> Vec<Vec<Span>>,
+    ) -> Box<dyn FnOnce(&mut dyn Write) -> std::io::Result<()>> {
+        let (stages, gathered) = (self.stages, gather(self.spans));
+        Box::new(move |out| {
             write!(out, r#"{{"format_version":1,"displayTimeUnit":"ms","traceEvents":["#)?;
             for (rank, spans) in gathered.iter().enumerate() {
                 let name = json!({"name": format!("rank {rank}")});
@@ -64,7 +66,7 @@ impl Timeline {
                 }
             }
             writeln!(out, "\n]}}")
-        }
+        })
     }
 }
 

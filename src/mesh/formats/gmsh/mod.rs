@@ -5,11 +5,10 @@ mod types;
 
 use std::collections::HashMap;
 
-use types::element_shape;
-
-use super::higher_order_notice;
 use super::scanner::{Binary, Scanned, Scanner};
+use super::tables::higher_order_notice;
 use crate::mesh::cells::{MOST_CELLS, NONE, RawMesh, check_cell_count};
+use types::element_shape;
 
 /// The most nodes in a file: enough for the most cells, at second order.
 const MOST_NODES: usize = 4 * MOST_CELLS;

@@ -1,0 +1,5 @@
+//! Every named quantity, once: its name, units and levels, and how it follows from the state.
+
+mod quantity;
+
+pub use quantity::{Layers, Quantity};

@@ -1,0 +1,60 @@
+//! What a checkpoint holds, what it is called, and how it is known to be whole.
+
+use crate::error::Result;
+use crate::fields::Quantity;
+use crate::mesh::LocalMesh;
+use crate::parallel::Communicator;
+
+pub const FINAL_NAME: &str = "state.h5";
+
+/// The attribute of each variable that holds the BLAKE3 hash of its values, as little-endian doubles.
+pub const CHECKSUM: &str = "checksum";
+
+pub const FINGERPRINT: &str = "mesh_fingerprint";
+
+/// What the model keeps in a checkpoint.
+#[derive(Clone, Debug, PartialEq)]
+pub struct State {
+    pub step: u64,
+    pub fields: Vec<Quantity>,
+    /// Named lists of numbers that are the same on every rank.
+    pub scalars: Vec<(String, Vec<f64>)>,
+}
+
+/// Fills a slice, `[level][node]`, with the field of this index in [`State::fields`].
+pub type FetchField<'model> = &'model mut dyn FnMut(usize, &mut [f64]) -> Result<()>;
+
+/// HOMME's name for the checkpoint of a step, with our suffix.
+pub fn numbered_name(step: u64) -> String {
+    format!("R{step:09}.h5")
+}
+
+/// A hash of which columns each element joins. It leaves out their positions, whose last bits may
+/// change between releases; those are compared as numbers.
+pub fn fingerprint(mesh: &LocalMesh, world: &Communicator) -> String {
+    let mut sum = [0_u64];
+    for element in &mesh.elements {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&element.id.to_le_bytes());
+        for node in element.nodes {
+            hasher.update(&mesh.nodes[node as usize].id.to_le_bytes());
+        }
+        sum[0] = sum[0].wrapping_add(u64::from_le_bytes(hasher.finalize().as_bytes().as_chunks().0[0]));
+    }
+    world.sum(&mut sum);
+    format!("{:016x}", sum[0])
+}
+
+#[derive(Default)]
+pub struct Checksum(blake3::Hasher);
+
+impl Checksum {
+    pub fn add(&mut self, values: &[f64]) {
+        const { assert!(cfg!(target_endian = "little")) };
+        self.0.update(bytemuck::cast_slice(values));
+    }
+
+    pub fn text(&self) -> String {
+        self.0.finalize().to_hex().to_string()
+    }
+}

@@ -1,0 +1,12 @@
+//! Checkpoints, `state.h5` among them: the state on native columns, whatever the layout.
+
+mod format;
+mod locate;
+mod read;
+mod replaced;
+mod write;
+
+pub use format::{FINAL_NAME, FetchField, State, numbered_name};
+pub use read::Checkpoint;
+pub use replaced::Replaced;
+pub use write::{Extras, write};

@@ -1,0 +1,137 @@
+//! What a run finds of a stream's file, and what is to be done with it. Nothing here changes the disk.
+
+use std::path::{Path, PathBuf};
+
+use super::schema::{METHOD_ATTRIBUTE, Schema};
+use super::stream::ActiveStream;
+use crate::error::Result;
+use crate::netcdf::{Attribute, File, Header, Kind, Variable};
+use crate::storage::run::{SETTINGS_ATTRIBUTE, check_version};
+use crate::storage::{Checkpoint, Run, disk};
+
+/// Where an earlier run's file waits until this run has ended well.
+pub fn previous(path: &Path) -> PathBuf {
+    disk::with_suffix(path, ".previous")
+}
+
+/// The attribute for settings that changed at a step. These names sort by step, after that of the
+/// first settings.
+pub fn settings_after(step: u64) -> String {
+    format!("{SETTINGS_ATTRIBUTE}_after_step_{step:09}")
+}
+
+pub enum Action {
+    Create,
+    /// The file cannot be read, for this reason.
+    SetAside(String),
+    Continue(Box<Kept>),
+}
+
+/// The part of a file that lies before the checkpoint.
+pub struct Kept {
+    pub file: File,
+    pub records: usize,
+    /// The checkpoint's.
+    pub step: u64,
+    /// The first step after those records that should have one.
+    pub gap: Option<u64>,
+    /// The attributes with the first settings, and with their changes up to the checkpoint.
+    pub settings: Vec<(String, Attribute)>,
+    /// Whether the file also records changes after the checkpoint.
+    pub has_later_settings: bool,
+}
+
+pub fn action(run: &Run, stream: &ActiveStream, continued: Option<&Checkpoint>) -> Result<Action> {
+    let Some(checkpoint) = continued else { return Ok(Action::Create) };
+    let is_whole =
+        |action: &Result<Action>| matches!(action, Ok(Action::Continue(kept)) if kept.gap.is_none());
+    let current = inspect(run, stream, &stream.schema.path, checkpoint);
+    if is_whole(&current) {
+        return current;
+    }
+    // A new run may have set this run's file aside, and then failed.
+    let earlier = inspect(run, stream, &previous(&stream.schema.path), checkpoint);
+    let is_better = is_whole(&earlier) || (current.is_err() && matches!(earlier, Ok(Action::Continue(_))));
+    if is_better { earlier } else { current }
+}
+
+/// Refuses a file that this stream cannot append to, or that is another run's than the checkpoint's.
+fn inspect(run: &Run, stream: &ActiveStream, path: &Path, checkpoint: &Checkpoint) -> Result<Action> {
+    if !path.exists() {
+        return Ok(Action::Create);
+    }
+    let file = match File::open(path) {
+        Ok(file) => file,
+        Err(error) => return Ok(Action::SetAside(error.to_string())),
+    };
+    check_version(&file)?;
+    let refuse = |cause: String| {
+        Err(file.error(format!(
+            "a continued run appends to this file, but {cause}; move the file away, or set another output_prefix"
+        )))
+    };
+    if let Some(name) = first_difference(&stream.schema, &file) {
+        return refuse(format!("stream {} no longer matches it in `{name}`", stream.schema.stream.number));
+    }
+    let steps = match file.read_all(file.require("step")?) {
+        Ok(steps) => steps,
+        Err(error) => return Ok(Action::SetAside(error.to_string())),
+    };
+
+    let step = checkpoint.step();
+    let recorded = file.attributes.0.iter().filter(|(name, _)| name.starts_with(SETTINGS_ATTRIBUTE));
+    let (mut settings, later): (Vec<_>, Vec<_>) =
+        recorded.cloned().partition(|(name, _)| *name <= settings_after(step));
+    let is_checkpoints = |(name, _): &(String, _)| file.attributes.text(name) == Some(checkpoint.settings());
+    if !settings.iter().any(is_checkpoints) {
+        if !later.iter().any(is_checkpoints) {
+            let checkpoint = checkpoint.path().display();
+            return refuse(format!("it is the history of a run with other settings than {checkpoint}"));
+        }
+        // A file that the first release cut back may have them only under a later step. They held for
+        // the checkpoint's last step at least, and must stay so that it can be continued again.
+        let name = settings_after(step.saturating_sub(1));
+        settings.retain(|(other, _)| *other != name);
+        settings.push((name, checkpoint.settings().into()));
+    }
+
+    let records = records_up_to(step, &steps);
+    let cycle = run.clock.steps_per_cycle();
+    let next = steps[..records].last().map_or(0, |&last| last as u64 + cycle);
+    let gap = (next..=step)
+        .step_by(cycle as usize)
+        .find(|&step| stream.schedule.is_due(step) && stream.samples(step));
+    let has_later_settings = !later.is_empty();
+    Ok(Action::Continue(Box::new(Kept { file, records, step, gap, settings, has_later_settings })))
+}
+
+/// How many of the records with these `steps` were whole by `step`.
+fn records_up_to(step: u64, steps: &[f64]) -> usize {
+    // The step of a record that a killed job began may be anything.
+    let rising = steps.windows(2).position(|pair| pair[1] <= pair[0]).map_or(steps.len(), |last| last + 1);
+    steps[..rising].iter().take_while(|&&recorded| recorded <= step as f64).count()
+}
+
+/// The first variable or attribute in which a file is not what the schema would make.
+fn first_difference(schema: &Schema, file: &File) -> Option<String> {
+    fn form(variable: &Variable) -> (Kind, Vec<(&str, usize)>) {
+        let axes = variable.dimensions.iter().filter(|axis| !axis.unlimited);
+        (variable.kind, axes.map(|axis| (axis.name.as_str(), axis.length)).collect())
+    }
+    let lacks = |header: &Header, variable: &Variable| {
+        header.variable(&variable.name).map(form) != Some(form(variable))
+    };
+    let has_values = |variable: &Variable, values: &[f64]| {
+        let close = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-12 * b.abs().max(1.0);
+        file.read_all(variable).is_ok_and(|stored| stored.iter().zip(values).all(close))
+    };
+    let (ours, theirs) = (&schema.header, &**file);
+    let variable = (ours.variables.iter().find(|variable| lacks(theirs, variable)))
+        .or_else(|| theirs.variables.iter().find(|variable| lacks(ours, variable)))
+        .or_else(|| {
+            let mut numeric = schema.axes.iter().filter(|(variable, _)| variable.kind != Kind::Text);
+            numeric.find(|(variable, values)| !has_values(variable, values)).map(|(variable, _)| variable)
+        });
+    let other_method = ours.attributes.text(METHOD_ATTRIBUTE) != theirs.attributes.text(METHOD_ATTRIBUTE);
+    variable.map(|variable| variable.name.clone()).or(other_method.then(|| METHOD_ATTRIBUTE.to_owned()))
+}

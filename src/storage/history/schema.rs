@@ -1,0 +1,242 @@
+//! What a stream's file holds, and in what shape. It follows from the settings and the grid alone.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::config::{self, Interpolation, Station, Stream, VerticalAxis};
+use crate::fields::{Layers, Quantity};
+use crate::netcdf::{Attribute, Dimension, Header, Kind, Variable};
+use crate::numerics::constants::P0;
+use crate::regrid::{Remapper, Targets};
+use crate::storage::Run;
+use crate::storage::run::{EPOCH, horizontal_names, horizontal_variables, step_variable};
+
+pub const METHOD_ATTRIBUTE: &str = "interpolation";
+/// Records in a chunk of the time axis.
+const TIME_CHUNK: usize = 256;
+/// Up to this many points, all levels go in one chunk.
+const FEW_POINTS: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Content {
+    Variable(config::Variable),
+    /// The east (0) or north (1) coordinate of native columns.
+    Coordinate(usize),
+}
+
+/// A variable of the file whose values come from the ranks.
+pub struct Entry {
+    pub content: Content,
+    pub variable: Variable,
+    /// `None` if it has no vertical axis.
+    pub levels: Option<usize>,
+    pub method: Interpolation,
+    pub may_be_missing: bool,
+}
+
+pub struct Schema {
+    pub stream: Stream,
+    pub path: PathBuf,
+    pub remapper: Arc<Remapper>,
+    pub header: Header,
+    /// The variables that the root knows whole, with their values.
+    pub axes: Vec<(Variable, Vec<f64>)>,
+    pub constants: Vec<Entry>,
+    pub recorded: Vec<Entry>,
+    pub planar: bool,
+    pub nlev: usize,
+    /// This rank's nodes.
+    pub nodes: usize,
+    pub top_pressure: f64,
+    pub tstep: f64,
+}
+
+impl Schema {
+    pub fn new(run: &Run, stream: &Stream, remapper: Arc<Remapper>) -> Self {
+        let title = format!("history stream {}", stream.number);
+        let mut schema = Self {
+            stream: stream.clone(),
+            path: run.settings.output_dir.join(&stream.file_name),
+            remapper,
+            header: Header { attributes: run.global_attributes(&title), ..Header::default() },
+            axes: Vec::new(),
+            constants: Vec::new(),
+            recorded: Vec::new(),
+            planar: run.is_planar(),
+            nlev: run.levels.count(),
+            nodes: run.mesh.nodes.len(),
+            top_pressure: run.levels.a_interface[0] * P0,
+            tstep: run.clock.tstep,
+        };
+        schema.define_time();
+        schema.define_levels(run);
+        let horizontal = schema.define_points();
+        let has_holes = schema.remapper.targets.may_have_holes(run.mesh);
+        for &variable in &stream.variables {
+            let entry = schema.entry(variable, &horizontal, has_holes);
+            schema.header.add(entry.variable.clone());
+            if is_constant(variable) { &mut schema.constants } else { &mut schema.recorded }.push(entry);
+        }
+        schema
+    }
+
+    pub fn vertical_axis(&self, layers: Layers) -> Option<Dimension> {
+        Some(match (layers, &self.stream.vertical) {
+            (Layers::Surface, _) => return None,
+            (Layers::Midpoints, VerticalAxis::Model) => Dimension::fixed("lev", self.nlev),
+            (Layers::Interfaces, VerticalAxis::Model) => Dimension::fixed("ilev", self.nlev + 1),
+            (_, VerticalAxis::Pressure(levels)) => Dimension::fixed("plev", levels.len()),
+            (_, VerticalAxis::Height(levels)) => Dimension::fixed("height", levels.len()),
+        })
+    }
+
+    fn add_axis(&mut self, variable: Variable, values: Vec<f64>) {
+        self.header.add(variable.clone());
+        self.axes.push((variable, values));
+    }
+
+    fn define_time(&mut self) {
+        let axis = Dimension::unlimited("time");
+        let time = Variable { chunk: Some(vec![TIME_CHUNK]), ..Variable::new("time", &[&axis]) }
+            .described("time", &format!("days since {EPOCH}"))
+            .with("standard_name", "time")
+            .with("calendar", "proleptic_gregorian")
+            .with("axis", "T");
+        if self.stream.time_mean {
+            let bounds = Variable::new("time_bnds", &[&axis, &Dimension::fixed("nbnd", 2)]);
+            self.header.add(time.with("bounds", "time_bnds"));
+            self.header.add(Variable { chunk: Some(vec![TIME_CHUNK, 2]), ..bounds });
+        } else {
+            self.header.add(time);
+        }
+        self.header
+            .add(hidden_from_cdo(Variable { chunk: Some(vec![TIME_CHUNK]), ..step_variable(&[&axis]) }));
+    }
+
+    fn define_levels(&mut self, run: &Run) {
+        let (levels, name, units, standard_name, positive) = match &self.stream.vertical {
+            VerticalAxis::Pressure(levels) => (levels, "pressure", "Pa", "air_pressure", "down"),
+            VerticalAxis::Height(levels) => (levels, "height above sea level", "m", "altitude", "up"),
+            VerticalAxis::Model => {
+                let variables = run.level_variables(self.stream.variables.contains(&config::Variable::Ps));
+                return variables.into_iter().for_each(|(variable, values)| self.add_axis(variable, values));
+            }
+        };
+        let axis = self.vertical_axis(Layers::Midpoints).expect("midpoints have an axis");
+        let variable = (Variable::new(&axis.name, &[&axis]).described(name, units))
+            .with("standard_name", standard_name)
+            .with("positive", positive)
+            .with("axis", "Z");
+        self.add_axis(variable, levels.clone());
+    }
+
+    /// Returns the horizontal dimensions, slowest first.
+    fn define_points(&mut self) -> Vec<Dimension> {
+        let remapper = self.remapper.clone();
+        let horizontal = match &remapper.targets {
+            Targets::Native(columns) => return vec![self.define_columns(*columns)],
+            Targets::Grid { east, north, weights } => self.define_grid(east, north, weights.as_deref()),
+            Targets::Stations(stations) => vec![self.define_stations(stations)],
+        };
+        let method = match self.stream.interpolation {
+            Interpolation::Spectral => "spectral",
+            Interpolation::Bilinear => "bilinear",
+        };
+        self.header.attributes.add(METHOD_ATTRIBUTE, method);
+        horizontal
+    }
+
+    fn define_grid(&mut self, east: &[f64], north: &[f64], weights: Option<&[f64]>) -> Vec<Dimension> {
+        let [x, y] = horizontal_names(self.planar);
+        let (columns, rows) = (Dimension::fixed(x, east.len()), Dimension::fixed(y, north.len()));
+        let [x, y] = horizontal_variables(self.planar, [&columns, &rows]);
+        self.add_axis(y.with("axis", "Y"), north.to_vec());
+        self.add_axis(x.with("axis", "X"), east.to_vec());
+        if let Some(weights) = weights {
+            let variable = Variable::new("gw", &[&rows]).described("latitude weights", "1");
+            self.add_axis(hidden_from_cdo(variable), weights.to_vec());
+        }
+        vec![rows, columns]
+    }
+
+    fn define_stations(&mut self, stations: &[Station]) -> Dimension {
+        let list = Dimension::fixed("station", stations.len());
+        let [x, y] = horizontal_variables(self.planar, [&list, &list]);
+        let [east, north] = self.remapper.targets.axes();
+        self.add_axis(y, north);
+        self.add_axis(x, east);
+        let width = stations.iter().map(|station| station.name.len()).fold(1, usize::max);
+        let padded = stations.iter().flat_map(|at| at.name.bytes().chain(std::iter::repeat(0)).take(width));
+        let names = Variable::new("station_name", &[&list, &Dimension::fixed("name_length", width)])
+            .with("long_name", "station name")
+            .with("_Encoding", "utf-8");
+        self.add_axis(
+            Variable { kind: Kind::Text, ..hidden_from_cdo(names) },
+            padded.map(f64::from).collect(),
+        );
+        list
+    }
+
+    /// The root does not know where native columns lie, so their coordinates come from the ranks.
+    fn define_columns(&mut self, columns: usize) -> Dimension {
+        let list = Dimension::fixed("ncol", columns);
+        for (axis, variable) in horizontal_variables(self.planar, [&list, &list]).into_iter().enumerate() {
+            self.header.add(variable.clone());
+            let (content, method) = (Content::Coordinate(axis), Interpolation::Spectral);
+            self.constants.push(Entry { content, variable, levels: None, method, may_be_missing: false });
+        }
+        list
+    }
+
+    fn entry(&self, content: config::Variable, horizontal: &[Dimension], has_holes: bool) -> Entry {
+        let (stream, targets) = (&self.stream, &self.remapper.targets);
+        let field = Quantity::of(content, self.planar);
+        let time = (!is_constant(content)).then(|| Dimension::unlimited("time"));
+        let vertical = self.vertical_axis(field.layers);
+        let levels = vertical.as_ref().map(|axis| axis.length);
+        let mut variable = field.along(&time.iter().chain(&vertical).chain(horizontal).collect::<Vec<_>>());
+
+        let band = self.remapper.bands[0].len();
+        let mut chunk: Vec<usize> = time.iter().map(|_| 1).collect();
+        chunk.extend(levels.map(|levels| if band <= FEW_POINTS { levels } else { 1 }));
+        chunk.push(band / targets.row_length());
+        chunk.extend(horizontal.get(1).map(|columns| columns.length));
+        variable.chunk = Some(chunk);
+        variable.deflate = stream.compression;
+        variable.kind = if stream.float32 { Kind::Float } else { Kind::Double };
+
+        let may_be_missing = has_holes || vertical.is_some() && stream.vertical != VerticalAxis::Model;
+        if may_be_missing {
+            let fill =
+                if stream.float32 { Attribute::Floats(vec![FILL_VALUE as f32]) } else { FILL_VALUE.into() };
+            variable.attributes.add("_FillValue", fill);
+        }
+        if horizontal.len() == 1 {
+            variable.attributes.add("coordinates", horizontal_names(self.planar).join(" "));
+        }
+        if time.is_some() {
+            variable
+                .attributes
+                .add("cell_methods", if stream.time_mean { "time: mean" } else { "time: point" });
+        }
+        // As in HOMME, so that tracers keep their bounds. It also keeps `mu_i` at exactly 1.
+        let is_bounded = matches!(content, config::Variable::Tracer(_) | config::Variable::MuI);
+        let method = if is_bounded { Interpolation::Bilinear } else { stream.interpolation };
+        Entry { content: Content::Variable(content), variable, levels, method, may_be_missing }
+    }
+}
+
+/// cdo would take the variable for a field on a grid of its own, and then refuse to remap the file.
+fn hidden_from_cdo(variable: Variable) -> Variable {
+    variable.with("cdi", "ignore")
+}
+
+/// Stands below the ground, above the model and outside the mesh: netCDF's default, which is the
+/// same number in single and double precision.
+pub const FILL_VALUE: f64 = 9.969_209_968_386_869e36;
+
+/// Whether a variable is written once, without a time axis.
+pub fn is_constant(variable: config::Variable) -> bool {
+    use config::Variable::*;
+    matches!(variable, Geos | Phis | Area)
+}

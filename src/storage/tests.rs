@@ -1,0 +1,298 @@
+//! Checkpoints and history of a model that is only a formula.
+
+use std::path::{Path, PathBuf};
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::config::{self, LevelTable, Levels, Settings};
+use crate::fields::Quantity;
+use crate::mesh::{self, LocalMesh};
+use crate::netcdf::{File, Writer};
+use crate::parallel::Communicator;
+
+struct Imitation {
+    settings: Settings,
+    levels: LevelTable,
+    mesh: LocalMesh,
+    world: Communicator,
+}
+
+impl Imitation {
+    /// Twelve steps at ne=1 with three levels, with a record every other step, and then `keys`.
+    fn new(folder: &Path, keys: &[&str]) -> Self {
+        let text = "&ctl_nl test_case='jw_baroclinic' ne=1 tstep=600 nmax=12 / &isobar_nl nlev=3 /
+            &analysis_nl output_frequency=2 output_varnames1='ps','u','T','geos' interp_nlon=8 interp_nlat=4 /";
+        let sources = config::Sources {
+            namelist: config::Namelist::Text(text.into()),
+            assignments: keys.iter().map(|key| key.to_string()).collect(),
+            out: Some(folder.to_str().unwrap().into()),
+            ..Default::default()
+        };
+        let (settings, world) = (config::load(&sources).unwrap().settings, Communicator::solo());
+        let Levels::Table(levels) = settings.levels.clone() else { panic!("the levels are built in") };
+        let mesh = mesh::build(&settings.mesh, settings.planet.radius, &world).unwrap();
+        Self { settings, levels, mesh, world }
+    }
+
+    fn run(&self) -> Run<'_> {
+        let clock = self.settings.time.clock(0.0);
+        Run { settings: &self.settings, clock, levels: &self.levels, mesh: &self.mesh, world: &self.world }
+    }
+
+    /// Runs to the end, with a checkpoint at step 5.
+    fn go(&self) -> Result<PathBuf> {
+        let run = self.run();
+        let restored = Checkpoint::open(&run)?;
+        let mut output = Output::start(&run, restored.as_ref())?;
+        let state = |step| State {
+            step,
+            fields: KEPT.map(|variable| Quantity::of(variable, false)).to_vec(),
+            scalars: vec![("budget".into(), vec![0.1, -2.0])],
+        };
+        let last = run.clock.total_steps;
+        for step in restored.as_ref().map_or(0, Checkpoint::step)..=last {
+            output.record(&run, step, &mut |variable, values| formula(variable, step, values))?;
+            if step == 5 {
+                output.checkpoint(&run, &state(5), &mut |index, values| formula(KEPT[index], 5, values))?;
+            }
+        }
+        output.finish(&run, &state(last), &mut |index, values| formula(KEPT[index], last, values))
+    }
+
+    fn refusal(&self) -> String {
+        match self.go() {
+            Err(Error::Input(message)) => message,
+            other => panic!("not refused: {other:?}"),
+        }
+    }
+}
+
+const KEPT: [Variable; 2] = [Variable::Ps, Variable::T];
+const HISTORY: &str = "jw_baroclinic1.nc";
+
+fn formula(variable: Variable, step: u64, values: &mut [f64]) -> Result<()> {
+    let time = if variable == Variable::Geos { 0.0 } else { step as f64 };
+    values.iter_mut().enumerate().for_each(|(index, value)| *value = 3e4 + (index as f64).sin() + time);
+    Ok(())
+}
+
+fn contents(path: &Path) -> Vec<(String, Vec<f64>)> {
+    let file = File::open(path).unwrap();
+    file.variables.iter().map(|variable| (variable.name.clone(), file.read_all(variable).unwrap())).collect()
+}
+
+fn values(path: &Path, name: &str) -> Vec<f64> {
+    contents(path).into_iter().find(|(known, _)| known == name).unwrap().1
+}
+
+fn from(path: &Path) -> String {
+    format!("restartfile={}", path.display())
+}
+
+#[test]
+fn a_checkpoint_gives_back_what_was_written() {
+    let folder = tempfile::tempdir().unwrap();
+    Imitation::new(folder.path(), &[]).go().unwrap();
+    let imitation =
+        Imitation::new(folder.path(), &["runtype=1", &from(&folder.path().join("restart/R000000005"))]);
+    let checkpoint = Checkpoint::open(&imitation.run()).unwrap().unwrap();
+    assert_eq!((checkpoint.step(), checkpoint.scalars("budget")), (5, &[0.1, -2.0][..]));
+    let (mut read, mut written) = (vec![0.0; 3 * 56], vec![0.0; 3 * 56]);
+    checkpoint.read(&imitation.run(), "T", &mut read).unwrap();
+    formula(Variable::T, 5, &mut written).unwrap();
+    assert_eq!(read, written);
+}
+
+#[test]
+fn a_checkpoint_that_does_not_fit_is_refused_with_the_reason() {
+    let folder = tempfile::tempdir().unwrap();
+    let state = Imitation::new(folder.path(), &[]).go().unwrap();
+    let refusal = |key: &str| Imitation::new(folder.path(), &["runtype=1", &from(&state), key]).refusal();
+    for (key, reason) in [
+        ("ne=2", "another mesh: it has 56 columns, and this run has 218"),
+        ("cubed_sphere_map=0", "another mesh: column"),
+        ("nlev=4", "it has 3 levels, and this run has 4"),
+        ("qsize=1", "it has 0 tracers"),
+        ("tstep=300", "tstep = 600"),
+        ("nmax=10", "past this run's end"),
+        ("interp_nlon=6", "no longer matches it in `lon`"),
+        (&from(&folder.path().join(HISTORY)), "not an Isobar checkpoint"),
+    ] {
+        assert!(refusal(key).contains(reason), "{}", refusal(key));
+    }
+    let edit = |change: &dyn Fn(&Writer) -> Result<()>| {
+        let writer = Writer::reopen(&state, &state).unwrap();
+        change(&writer).and(writer.close()).unwrap();
+        refusal("nmax=12")
+    };
+    assert!(
+        edit(&|file| file.write("T", &[1, 7], &[1, 1], &[0.0])).contains("`T` does not match its checksum")
+    );
+    assert!(
+        edit(&|file| file.set_attribute("/", "isobar_format_version", &2.into())).contains("newer format")
+    );
+    std::fs::File::options().write(true).open(&state).unwrap().set_len(5000).unwrap();
+    assert!(refusal("nmax=12").contains("truncated: it has 5000 of its"));
+}
+
+#[test]
+fn a_damaged_checkpoint_is_refused_or_unchanged_in_its_values() {
+    let folder = tempfile::tempdir().unwrap();
+    let state = Imitation::new(folder.path(), &[]).go().unwrap();
+    let (whole, expected) = (std::fs::read(&state).unwrap(), contents(&state));
+    let imitation = Imitation::new(folder.path(), &["runtype=1", &from(&state)]);
+    let config = ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(500)
+    };
+    proptest!(config, |(edits in prop::collection::vec(any::<(usize, u8)>(), 1..3), cut: Option<usize>)| {
+        let mut bytes = whole.clone();
+        for (place, byte) in edits {
+            bytes[place % whole.len()] = byte;
+        }
+        bytes.truncate(cut.map_or(usize::MAX, |cut| cut % (4 * whole.len())));
+        std::fs::remove_file(&state).and_then(|()| std::fs::write(&state, bytes)).unwrap();
+        match Checkpoint::open(&imitation.run()) {
+            Ok(_) => prop_assert_eq!(&contents(&state), &expected),
+            Err(error) => prop_assert_eq!(error.exit_status(), 2),
+        }
+    });
+}
+
+#[test]
+fn latest_passes_over_a_damaged_checkpoint() {
+    let folder = tempfile::tempdir().unwrap();
+    let imitation = Imitation::new(folder.path(), &["runtype=1", "restartfile=latest"]);
+    assert!(imitation.refusal().contains("no whole checkpoint"));
+    let state = Imitation::new(folder.path(), &[]).go().unwrap();
+    let latest_step = || Checkpoint::open(&imitation.run()).unwrap().unwrap().step();
+    assert_eq!(latest_step(), 12);
+    std::fs::write(state, "half").unwrap();
+    assert_eq!(latest_step(), 5);
+}
+
+#[test]
+fn a_mean_is_the_mean_of_its_steps() {
+    let folder = tempfile::tempdir().unwrap();
+    Imitation::new(folder.path(), &["output_mean=.true.", "output_frequency=4", "output_grid=native"])
+        .go()
+        .unwrap();
+    let path = folder.path().join(HISTORY);
+    assert_eq!(values(&path, "step"), [4.0, 8.0, 12.0]);
+    assert_eq!(values(&path, "time_bnds")[2..4], [4.0 / 144.0, 8.0 / 144.0]);
+    assert_eq!(values(&path, "ps").into_iter().step_by(56).collect::<Vec<_>>(), [30002.5, 30006.5, 30010.5]);
+}
+
+#[test]
+fn a_continued_run_cuts_its_history_back_and_ends_alike() {
+    let pressure_means =
+        ["output_mean=.true.", "output_vertical=pressure", "output_levels1=950,500", "output_compression=1"];
+    for (keys, killed_while_writing) in [(&[][..], false), (&[], true), (&pressure_means, false)] {
+        let folder = tempfile::tempdir().unwrap();
+        let history = folder.path().join(HISTORY);
+        let state = Imitation::new(folder.path(), keys).go().unwrap();
+        let straight = (std::fs::read(&state).unwrap(), contents(&history));
+        if killed_while_writing {
+            std::fs::write(disk::with_suffix(&history, ".writing"), "").unwrap();
+        }
+        let checkpoint = from(&folder.path().join("restart/R000000005.h5"));
+        Imitation::new(folder.path(), &[keys, &["runtype=1", &checkpoint, "nmax=7"]].concat()).go().unwrap();
+        assert_eq!(values(&history, "step").last(), Some(&6.0));
+        Imitation::new(folder.path(), &[keys, &["runtype=1", "restartfile=latest"]].concat()).go().unwrap();
+        assert!((std::fs::read(&state).unwrap(), contents(&history)) == straight);
+    }
+}
+
+#[test]
+fn a_history_that_is_cut_back_forgets_the_settings_of_the_records_it_drops() {
+    let folder = tempfile::tempdir().unwrap();
+    let history = folder.path().join(HISTORY);
+    let go_on = |checkpoint: &str, keys: &[&str]| {
+        let from = from(&folder.path().join(checkpoint));
+        Imitation::new(folder.path(), &[&["runtype=1", "nmax=14", &from], keys].concat()).go().unwrap();
+        let names = File::open(&history).unwrap().attributes.0.clone().into_iter().map(|(name, _)| name);
+        names.filter(|name| name.starts_with("settings_")).collect::<Vec<_>>()
+    };
+    Imitation::new(folder.path(), &[]).go().unwrap();
+    assert_eq!(go_on("state.h5", &["u_perturb=2"]), ["settings_after_step_000000012"]);
+    assert_eq!(go_on("restart/R000000005.h5", &["u_perturb=2"]), ["settings_after_step_000000005"]);
+    assert_eq!(values(&history, "step"), [0.0, 2.0, 4.0, 6.0, 8.0, 10.0, 12.0, 14.0]);
+}
+
+/// The first release left such a file when it went back to an earlier checkpoint with changed settings.
+#[test]
+fn a_history_that_has_the_checkpoints_settings_only_at_a_later_step_is_continued() {
+    let [folder, elsewhere] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let history = folder.path().join(HISTORY);
+    Imitation::new(folder.path(), &[]).go().unwrap();
+    Imitation::new(folder.path(), &["runtype=1", "restartfile=latest", "nmax=14", "u_perturb=2"])
+        .go()
+        .unwrap();
+    let checkpoint = from(&Imitation::new(elsewhere.path(), &["nmax=8", "u_perturb=2"]).go().unwrap());
+    for key in ["u_perturb=3", "u_perturb=4"] {
+        Imitation::new(folder.path(), &["runtype=1", &checkpoint, "nmax=10", key]).go().unwrap();
+        let names = File::open(&history).unwrap().attributes.0.clone().into_iter().map(|(name, _)| name);
+        let mut changes: Vec<_> = names.filter(|name| name.starts_with("settings_")).collect();
+        changes.sort();
+        assert_eq!(changes, ["settings_after_step_000000007", "settings_after_step_000000008"]);
+        assert_eq!(values(&history, "step"), [0.0, 2.0, 4.0, 6.0, 8.0, 10.0]);
+    }
+}
+
+#[test]
+fn a_history_that_has_been_moved_away_does_not_cost_the_state() {
+    let folder = tempfile::tempdir().unwrap();
+    let imitation = Imitation::new(folder.path(), &[]);
+    let (run, state) = (imitation.run(), State { step: 0, fields: Vec::new(), scalars: Vec::new() });
+    let mut output = Output::start(&run, None).unwrap();
+    std::fs::remove_file(folder.path().join(HISTORY)).unwrap();
+    assert!(output.checkpoint(&run, &state, &mut |_, _| Ok(())).unwrap().exists());
+    assert!(output.finish(&run, &state, &mut |_, _| Ok(())).unwrap().exists());
+}
+
+#[test]
+fn every_damaged_history_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let history = folder.path().join(HISTORY);
+    Imitation::new(folder.path(), &[]).go().unwrap();
+    for remains in ["first", "second"] {
+        std::fs::write(&history, remains).unwrap();
+        Imitation::new(folder.path(), &["runtype=1", "restartfile=latest"]).go().unwrap();
+    }
+    let kept = |suffix| std::fs::read_to_string(disk::with_suffix(&history, suffix)).unwrap();
+    assert_eq!([".damaged", ".damaged2"].map(kept), ["first", "second"]);
+}
+
+#[test]
+fn a_failed_run_keeps_the_result_before_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (history, previous) = (folder.path().join(HISTORY), folder.path().join("jw_baroclinic1.nc.previous"));
+    let imitation = Imitation::new(folder.path(), &[]);
+    let state = imitation.go().unwrap();
+    let before = [&state, &history].map(|path| std::fs::read(path).unwrap());
+    for _ in 0..2 {
+        let mut output = Output::start(&imitation.run(), None).unwrap();
+        assert!(output.record(&imitation.run(), 0, &mut |_, _| Err(Error::run("device lost"))).is_err());
+    }
+    assert!([&state, &previous].map(|path| std::fs::read(path).unwrap()) == before);
+    Imitation::new(folder.path(), &["runtype=1", "restartfile=latest", "nmax=14"]).go().unwrap();
+    assert_eq!(values(&history, "step"), [0.0, 2.0, 4.0, 6.0, 8.0, 10.0, 12.0, 14.0]);
+    assert!(!previous.exists());
+}
+
+#[test]
+fn topography_comes_from_a_native_file_of_the_same_mesh() {
+    let folder = tempfile::tempdir().unwrap();
+    let imitation = Imitation::new(folder.path(), &["output_grid=native"]);
+    let (state, path) = (imitation.go().unwrap(), folder.path().join(HISTORY));
+    assert_eq!(read_topography(&imitation.run(), &path).unwrap(), values(&path, "geos"));
+    let refusal = |key, path| {
+        read_topography(&Imitation::new(folder.path(), &[key]).run(), path).unwrap_err().to_string()
+    };
+    assert!(refusal("ne=2", &path).contains("218 native columns"));
+    assert!(refusal("cubed_sphere_map=0", &path).contains("another mesh"));
+    assert!(refusal("ne=1", &state).contains("neither `PHIS` nor `geos`"));
+}

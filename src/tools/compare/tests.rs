@@ -1,0 +1,103 @@
+use std::path::{Path, PathBuf};
+
+use approx::assert_relative_eq;
+
+use super::Verdict::{Different, Identical, WithinTolerance};
+use super::*;
+use crate::netcdf::{Dimension, Header, Variable, Writer};
+
+const FILL: f64 = -999.0;
+
+/// A file of fields on (time, x), each given as all its values.
+fn write(path: PathBuf, width: usize, fields: &[(&str, &[f64])]) -> PathBuf {
+    let (time, x) = (Dimension::unlimited("time"), Dimension::fixed("x", width));
+    let mut header = Header::default();
+    let axis = Variable::new("x", &[&x]);
+    header.add(axis.clone());
+    for (name, _) in fields {
+        let field = Variable::new(name, &[&time, &x]).with("_FillValue", FILL);
+        header.add(Variable { chunk: Some(vec![1, width]), ..field });
+    }
+    let writer = Writer::create(&path, &path, &header).unwrap();
+    let records = fields[0].1.len() / width;
+    writer.write_all(&axis, &(0..width).map(|i| 10.0 * i as f64).collect::<Vec<_>>()).unwrap();
+    writer.set_records(records).unwrap();
+    for (name, values) in fields.iter().filter(|_| records > 0) {
+        writer.write(name, &[0, 0], &[records, width], values).unwrap();
+    }
+    writer.close().unwrap();
+    path
+}
+
+/// The verdict, which must be the same in either order.
+fn verdict(a: &Path, b: &Path, rtol: Option<f64>) -> Verdict {
+    let options = Options { rtol, fields: Vec::new() };
+    let [forward, backward] = [(a, b), (b, a)].map(|(a, b)| compare(a, b, &options).unwrap().verdict);
+    assert_eq!(forward, backward);
+    forward
+}
+
+#[test]
+fn differences_are_counted_measured_and_placed() {
+    let folder = tempfile::tempdir().unwrap();
+    let a = write(folder.path().join("a.nc"), 2, &[("T", &[1.0, FILL, 0.5, 4.0, 8.0, 96.0])]);
+    let b = write(folder.path().join("b.nc"), 2, &[("T", &[1.0, FILL, 1.0, 4.0, 8.0, 100.0])]);
+    let comparison = compare(&a, &b, &Options::default()).unwrap();
+    let field = &comparison.files[0].fields[1];
+    let (absolute, relative) = (field.max_absolute.as_ref().unwrap(), field.max_relative.as_ref().unwrap());
+    assert_eq!((field.compared, field.differing, field.first_differing_record), (6, 2, Some(1)));
+    assert_eq!((absolute.difference, absolute.place.as_str()), (4.0, "time[2], x[1] = 10"));
+    assert_eq!((relative.difference, &relative.index[..]), (0.5, &[1, 0][..]));
+    assert_relative_eq!(field.rms, (16.25_f64 / 5.0).sqrt());
+    assert_eq!(
+        [None, Some(0.039), Some(0.04)].map(|rtol| verdict(&a, &b, rtol)),
+        [Different, Different, WithinTolerance]
+    );
+}
+
+#[test]
+fn what_is_missing_or_not_a_number_fails_at_any_tolerance() {
+    let folder = tempfile::tempdir().unwrap();
+    let values = [1.0, 2.0, 3.0, f64::NAN];
+    let a = write(folder.path().join("a.nc"), 2, &[("T", &values)]);
+    let against = |width, fields: &[(&str, &[f64])]| {
+        verdict(&a, &write(folder.path().join("b.nc"), width, fields), Some(1e300))
+    };
+    assert_eq!(against(2, &[("T", &values)]), Identical);
+    assert_eq!(against(2, &[("T", &values), ("u", &values)]), Different);
+    assert_eq!(against(2, &[("T", &values[..2])]), Different);
+    assert_eq!(against(4, &[("T", &values)]), Different);
+    for odd in [f64::NAN, f64::INFINITY, FILL] {
+        assert_eq!(against(2, &[("T", &[odd, 2.0, 3.0, f64::NAN])]), Different);
+    }
+    let empty = write(folder.path().join("empty.nc"), 2, &[("T", &[])]);
+    assert_eq!(verdict(&empty, &empty, None), Different);
+}
+
+#[test]
+fn values_missing_from_both_files_are_equal_whatever_stands_for_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let a = write(folder.path().join("a.nc"), 2, &[("T", &[1.0, FILL])]);
+    let b = write(folder.path().join("b.nc"), 2, &[("T", &[1.0, f64::NAN])]);
+    assert_eq!(verdict(&a, &b, None), Different);
+    let writer = Writer::reopen(&b, &b).unwrap();
+    writer.set_attribute("T", "_FillValue", &f64::NAN.into()).and(writer.close()).unwrap();
+    assert_eq!(verdict(&a, &b, None), Identical);
+}
+
+#[test]
+fn folders_are_compared_by_their_data_files() {
+    let [a, b] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let (a, b) = (a.path(), b.path());
+    assert_eq!(verdict(a, b, None), Different);
+    std::fs::write(a.join("report.json"), "{}").unwrap();
+    for folder in [a, b] {
+        write(folder.join("state.h5"), 1, &[("T", &[1.0])]);
+    }
+    assert_eq!(verdict(a, b, None), Identical);
+    let only =
+        |name: &str| compare(a, b, &Options { rtol: None, fields: vec![name.into()] }).unwrap().verdict;
+    assert_eq!([only("T"), only("t")], [Identical, Different]);
+    write(b.join("more.nc"), 1, &[("T", &[1.0])]);
+    assert_eq!(verdict(a, b, None), Different);
+}

@@ -1,0 +1,185 @@
+//! Picks a time and level of a field out of a file, and finds where its values lie.
+
+use std::path::Path;
+
+use super::choice::{self, Choice};
+use super::scale::compact;
+use super::{Request, Time};
+use crate::error::{Error, Result};
+use crate::netcdf::{Dimension, File, Variable};
+use crate::storage::{check_version, horizontal_names};
+
+/// Values past this are drawn as missing, like infinities; a colour bar could not span them.
+const LARGEST_VALUE: f64 = 1e290;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Arrangement {
+    /// `east` and `north` are the axes of a grid, and both increase.
+    Grid,
+    /// They have an entry for each of a mesh's columns.
+    Columns,
+    Stations,
+}
+
+pub struct Slice {
+    pub long_name: String,
+    pub units: String,
+    /// The time and level.
+    pub caption: String,
+    /// What the file says of itself, or the files of a difference.
+    pub source: String,
+    pub planar: bool,
+    pub arrangement: Arrangement,
+    /// Degrees, or metres on a plane.
+    pub east: Vec<f64>,
+    pub north: Vec<f64>,
+    /// Of each column, in steradians or m², where the file has them.
+    pub areas: Option<Vec<f64>>,
+    /// NaN where missing.
+    pub values: Vec<f64>,
+    day: Option<f64>,
+}
+
+impl Slice {
+    pub fn read(request: &Request) -> Result<Self> {
+        let mut slice = Self::from_file(&request.file, request, request.time)?;
+        let Some(path) = &request.minus else { return Ok(slice) };
+        // Unless told otherwise, the second file gives the record of the same time.
+        let moment = match request.time {
+            record @ Some(Time::Record(_)) => record,
+            _ => slice.day.map(Time::Day),
+        };
+        let other = Self::from_file(path, request, moment)?;
+        let close = |a: &[f64], b: &[f64]| {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a - b).abs() <= 1e-6 * a.abs().max(1.0))
+        };
+        if slice.arrangement != other.arrangement
+            || !close(&slice.east, &other.east)
+            || !close(&slice.north, &other.north)
+        {
+            let (a, b) = (request.file.display(), path.display());
+            return Err(Error::input(format!("{a} and {b} have `{}` on different points", request.variable)));
+        }
+        slice.values.iter_mut().zip(other.values).for_each(|(value, other)| *value -= other);
+        if slice.caption != other.caption {
+            slice.caption = format!("{} − {}", slice.caption, other.caption);
+        }
+        slice.long_name = format!("difference in {}", slice.long_name);
+        slice.source = format!("{} − {}", request.file.display(), path.display());
+        Ok(slice)
+    }
+
+    fn from_file(path: &Path, request: &Request, moment: Option<Time>) -> Result<Self> {
+        let file = File::open(path)?;
+        check_version(&file)?;
+        let field = find_field(&file, &request.variable)?;
+        let (planar, arrangement, [east, north]) =
+            coordinates(&file, field).expect("a field has coordinates");
+        let outer = field.dimensions.len() - if arrangement == Arrangement::Grid { 2 } else { 1 };
+        let Choice { indices, day, caption } = choice::choose(&file, field, outer, moment, request.level)?;
+        let areas = file
+            .variable("area")
+            .filter(|area| arrangement == Arrangement::Columns && area.shape() == east.shape());
+        let mut slice = Self {
+            long_name: field.attributes.text("long_name").unwrap_or(&field.name).to_owned(),
+            units: field.attributes.text("units").unwrap_or_default().to_owned(),
+            caption,
+            source: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            planar,
+            arrangement,
+            east: file.read_all(east)?,
+            north: file.read_all(north)?,
+            areas: areas.map(|areas| file.read_all(areas)).transpose()?,
+            values: read_values(&file, field, indices)?,
+            day,
+        };
+        slice.check_coordinates().map_err(|cause| file.error(cause))?;
+        Ok(slice)
+    }
+
+    /// Turns a grid that runs from north to south, and refuses what cannot be drawn.
+    fn check_coordinates(&mut self) -> Result<(), &'static str> {
+        if self.values.is_empty() {
+            return Err("the field has no points");
+        }
+        let limits = if self.planar { [1e30, 1e30] } else { [1080.0, 90.001] };
+        if ![&self.east, &self.north]
+            .iter()
+            .zip(limits)
+            .all(|(axis, limit)| axis.iter().all(|x| x.abs() <= limit))
+        {
+            return Err("its coordinates are out of range");
+        }
+        if self.arrangement != Arrangement::Grid {
+            return Ok(());
+        }
+        if self.north.first() > self.north.last() {
+            self.north.reverse();
+            self.values = self.values.rchunks(self.east.len()).flatten().copied().collect();
+        }
+        let in_order = [&self.east, &self.north].iter().all(|axis| axis.is_sorted_by(|a, b| a < b));
+        if in_order { Ok(()) } else { Err("its coordinates are not in order") }
+    }
+
+    /// The least and the greatest value, unless all are missing.
+    pub fn extremes(&self) -> Option<[f64; 2]> {
+        let present = || self.values.iter().copied().filter(|value| value.is_finite());
+        Some([present().reduce(f64::min)?, present().reduce(f64::max)?])
+    }
+
+    pub fn describe_extremes(&self) -> String {
+        self.extremes().map_or("every value is missing".into(), |[least, greatest]| {
+            format!("min {}, max {}", compact(least, 6), compact(greatest, 6))
+        })
+    }
+}
+
+/// The field at these indices of its outer axes, unpacked, with NaN where it is missing.
+fn read_values(file: &File, field: &Variable, mut start: Vec<usize>) -> Result<Vec<f64>> {
+    let mut count = field.shape();
+    count[..start.len()].fill(1);
+    start.resize(count.len(), 0);
+    let number = |name| field.attributes.number(name);
+    let missing = [number("_FillValue"), number("missing_value")];
+    let (factor, offset) = field.packing();
+    let unpack = |stored: f64| {
+        let value = stored * factor + offset;
+        if missing.contains(&Some(stored)) || value.abs() > LARGEST_VALUE { f64::NAN } else { value }
+    };
+    Ok(file.read(field, &start, &count)?.into_iter().map(unpack).collect())
+}
+
+/// The variable of that name, in any letter case, if it can be drawn.
+fn find_field<'file>(file: &'file File, name: &str) -> Result<&'file Variable> {
+    let fields = || file.variables.iter().filter(|variable| coordinates(file, variable).is_some());
+    let exact = fields().find(|field| field.name == name);
+    exact.or_else(|| fields().find(|field| field.name.eq_ignore_ascii_case(name))).ok_or_else(|| {
+        let names: Vec<&str> = fields().map(|field| field.name.as_str()).collect();
+        match names[..] {
+            [] => file.error("it has no field on `lon` and `lat`, or on `x` and `y`"),
+            _ => file.error(format!("it has no field `{name}` to draw; it has {}", names.join(", "))),
+        }
+    })
+}
+
+/// Whether a field lies on a plane, how its points are arranged, and the variables that place them.
+fn coordinates<'file>(
+    file: &'file File,
+    field: &Variable,
+) -> Option<(bool, Arrangement, [&'file Variable; 2])> {
+    [false, true].into_iter().find_map(|planar| {
+        let [east, north] = horizontal_names(planar).map(|name| file.variable(name));
+        let (east, north) = (east?, north?);
+        let ([columns], [rows]) = (&east.dimensions[..], &north.dimensions[..]) else { return None };
+        let same = |a: &Dimension, b: &Dimension| a.name == b.name && a.length == b.length;
+        let arrangement = match &field.dimensions[..] {
+            [.., y, x] if same(y, rows) && same(x, columns) && !same(rows, columns) => Arrangement::Grid,
+            [.., list] if same(list, rows) && same(list, columns) && list.name == "station" => {
+                Arrangement::Stations
+            }
+            [.., list] if same(list, rows) && same(list, columns) => Arrangement::Columns,
+            _ => return None,
+        };
+        Some((planar, arrangement, [east, north]))
+    })
+}
