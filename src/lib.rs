@@ -36,3 +36,6 @@ pub mod simulation;
 pub mod tools;
 
 pub mod commands;
+
+#[cfg(test)]
+mod seeded;

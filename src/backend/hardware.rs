@@ -3,7 +3,7 @@
 use super::Program;
 use super::cpu::Isa;
 use super::cuda::{self, Gpu};
-use crate::config::{self, Execution, Threads};
+use super::settings::{DeviceChoice, Execution, Threads};
 use crate::error::{Error, Result};
 use crate::halo::Plan;
 use crate::mesh::LocalMesh;
@@ -24,10 +24,10 @@ impl Hardware {
     /// Collective. `auto` takes GPUs only if every rank has one.
     pub fn select(execution: &Execution, ranks: &Communicator) -> Result<Self> {
         let machine = ranks.same_machine();
-        if execution.device != config::Device::Cpu {
+        if execution.device != DeviceChoice::Cpu {
             match ranks.agree(Gpu::open(machine.rank())) {
                 Ok(gpu) => return Ok(Self(Processor::Gpu(gpu))),
-                Err(why) if execution.device == config::Device::Gpu => return Err(why),
+                Err(why) if execution.device == DeviceChoice::Gpu => return Err(why),
                 Err(why) if ranks.is_root() && cuda::has_driver() => log::warn!("using the CPU: {why}"),
                 Err(_) => {}
             }

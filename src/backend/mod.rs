@@ -15,6 +15,7 @@ mod memory;
 mod program;
 mod real;
 mod record;
+mod settings;
 mod teams;
 mod transfer;
 
@@ -27,4 +28,5 @@ pub(crate) use kernel::{for_points, lazy, plane};
 pub use memory::{Cells, Field, Metric, Profile, Shape, Surface, Table};
 pub use program::{Kernel, Launch, Program};
 pub use real::{Real, Var};
+pub use settings::{DeviceChoice, Execution, GpuAwareMpi, SimdChoice, Threads, read_execution};
 pub use teams::Team;

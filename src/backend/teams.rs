@@ -1,7 +1,7 @@
 //! Team sizes: what the config asks for, and what a compiled kernel allows.
 
 use super::Program;
-use crate::config::Execution;
+use super::settings::Execution;
 use crate::error::{Error, Result};
 
 /// The team of the GPU kernels of one name: threads for a stage, columns for a column kernel.

@@ -1,6 +1,5 @@
 //! What the tests of DCMIP 2012 share. Their formulas have constants of their own.
 
-use crate::config::LevelTable;
 use crate::dynamics::Hybrid;
 
 pub const GAS_CONSTANT: f64 = 287.0;
@@ -19,5 +18,5 @@ pub fn even_levels(count: usize, eta: impl Fn(f64) -> f64) -> Hybrid {
         (eta - b, b)
     };
     let (a, b) = (0..=count).map(interface).unzip();
-    Hybrid(LevelTable::from_interfaces(a, b))
+    Hybrid::from_interfaces(a, b)
 }

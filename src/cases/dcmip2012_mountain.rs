@@ -4,16 +4,41 @@ use std::f64::consts::PI;
 
 use libm::{cos, pow};
 
+use super::case::{Case, Conditions};
 use super::dcmip2012::{GAS_CONSTANT, ROUNDED_GRAVITY, TEMPERATURE, even_levels};
-use super::{Air, Case, Start, distance, power};
+use super::formulas::{distance, power};
+use super::initial_state::{InitialAir, InitialColumn, InitialState};
+use crate::config::key::{Key, keys};
 use crate::dynamics::{Driver, Hybrid};
 use crate::mesh::Node;
 use crate::numerics::constants::{GRAVITY, P0};
 
+keys! {
+    Control, Result;
+
+    /// The height of the mountain of `dcmip2012_test2_0`.
+    dcmip2_0_h0: Between(-12000.0, 12000.0), "2000", "m";
+    /// That mountain's radius: 3π/4.
+    dcmip2_0_rm: Positive, "2.356194490192345", "radians";
+    /// The half-width of its ridges: π/16.
+    dcmip2_0_zetam: Positive, "0.19634954084936207", "radians";
+}
+
+inventory::submit!(Case {
+    keys: &[Key::dcmip2_0_h0, Key::dcmip2_0_rm, Key::dcmip2_0_zetam],
+    makes_its_levels: true,
+    check: |reader| {
+        if reader.get::<f64>(Key::omega) != 0.0 {
+            reader.notice("dcmip2012_test2_0 is defined without rotation, but omega is not 0");
+        }
+    },
+    ..Case::new("dcmip2012_test2_0", |given| Box::new(Mountain::new(given)))
+});
+
 /// K/m.
 const LAPSE_RATE: f64 = 0.0065;
 
-pub struct Mountain {
+struct Mountain {
     levels: Hybrid,
     /// Metres.
     height: f64,
@@ -28,19 +53,19 @@ fn pressure_ratio(height: f64, gravity: f64) -> f64 {
 }
 
 impl Mountain {
-    pub fn new(levels: usize, height: f64, radius: f64, half_width: f64) -> Self {
+    fn new(given: &Conditions) -> Self {
         Self {
-            levels: even_levels(levels, |z| pressure_ratio(z, ROUNDED_GRAVITY)),
-            height,
-            radius,
-            half_width,
+            levels: even_levels(given.levels.count(), |z| pressure_ratio(z, ROUNDED_GRAVITY)),
+            height: given.values.real(Key::dcmip2_0_h0),
+            radius: given.values.real(Key::dcmip2_0_rm),
+            half_width: given.values.real(Key::dcmip2_0_zetam),
         }
     }
 }
 
 impl Driver for Mountain {}
 
-impl Case for Mountain {
+impl InitialState for Mountain {
     fn levels(&self) -> &Hybrid {
         &self.levels
     }
@@ -55,16 +80,22 @@ impl Case for Mountain {
         P0 * pressure_ratio(surface_geopotential / GRAVITY, GRAVITY)
     }
 
-    fn air(&self, _node: &Node, surface_pressure: f64) -> Vec<Air> {
+    fn air(&self, _node: &Node, surface_pressure: f64) -> Vec<InitialAir> {
         let air = |k| {
             let pressure = self.levels.pressure(k, surface_pressure);
             let temperature = TEMPERATURE * pow(pressure / P0, GAS_CONSTANT * LAPSE_RATE / GRAVITY);
-            Air { u: 0.0, v: 0.0, dp: self.levels.thickness(k, surface_pressure), temperature, pressure }
+            InitialAir {
+                u: 0.0,
+                v: 0.0,
+                dp: self.levels.thickness(k, surface_pressure),
+                temperature,
+                pressure,
+            }
         };
         (0..self.levels.count()).map(air).collect()
     }
 
-    fn tracer(&self, _tracer: usize, _start: &Start, mixing_ratio: &mut [f64]) {
+    fn tracer(&self, _tracer: usize, _start: &InitialColumn, mixing_ratio: &mut [f64]) {
         mixing_ratio.fill(0.0);
     }
 }

@@ -4,13 +4,27 @@ use std::f64::consts::PI;
 
 use libm::{cos, exp, log, sin};
 
+use super::case::Case;
 use super::dcmip2012::{GAS_CONSTANT, RADIUS, ROUNDED_GRAVITY, TEMPERATURE, TOP, even_levels};
+use super::formulas::{distance, power};
+use super::initial_state::{InitialAir, InitialColumn, InitialState};
 use super::separable_flow::{SeparableFlow, Term};
-use super::{Air, Case, Start, distance, power};
 use crate::backend::Program;
 use crate::dynamics::{Driver, Flow, FlowTarget, Hybrid};
 use crate::mesh::Node;
 use crate::numerics::constants::{DAY, GRAVITY, P0};
+
+inventory::submit!(Case {
+    makes_its_levels: true,
+    has_flow: true,
+    ..Case::new("dcmip2012_test1_1", |given| Box::new(Deformation::new(given.levels.count())))
+});
+
+inventory::submit!(Case {
+    makes_its_levels: true,
+    has_flow: true,
+    ..Case::new("dcmip2012_test1_2", |given| Box::new(Hadley::new(given.levels.count())))
+});
 
 const SCALE_HEIGHT: f64 = TEMPERATURE * GAS_CONSTANT / GRAVITY;
 
@@ -23,7 +37,7 @@ fn height(pressure: f64) -> f64 {
 }
 
 /// Test 1-1: two cosine bells are stretched into filaments while they circle the globe in 12 days.
-pub struct Deformation(SeparableFlow);
+struct Deformation(SeparableFlow);
 
 impl Deformation {
     const PERIOD: f64 = 12.0 * DAY;
@@ -31,7 +45,7 @@ impl Deformation {
     const OMEGA: f64 = 23_000.0 * PI / Self::PERIOD;
 
     /// With λ′ = λ − 2πt/τ, each sine and cosine of λ′ is split by the rule for a difference of angles.
-    pub fn new(levels: usize) -> Self {
+    fn new(levels: usize) -> Self {
         const SWIRL: f64 = 10.0 * RADIUS / Deformation::PERIOD;
         fn turn(time: f64) -> f64 {
             2.0 * PI * time / Deformation::PERIOD
@@ -104,16 +118,16 @@ impl Driver for Deformation {
     }
 }
 
-impl Case for Deformation {
+impl InitialState for Deformation {
     fn levels(&self) -> &Hybrid {
         &self.0.levels
     }
 
-    fn air(&self, node: &Node, _surface_pressure: f64) -> Vec<Air> {
+    fn air(&self, node: &Node, _surface_pressure: f64) -> Vec<InitialAir> {
         self.0.initial_air(node)
     }
 
-    fn tracer(&self, tracer: usize, start: &Start, mixing_ratio: &mut [f64]) {
+    fn tracer(&self, tracer: usize, start: &InitialColumn, mixing_ratio: &mut [f64]) {
         let across = [5.0, 7.0].map(|sixths| power(2.0 * distance(start.node, sixths * PI / 6.0, 0.0), 2));
         for (ratio, air) in mixing_ratio.iter_mut().zip(start.air) {
             let z = height(air.pressure);
@@ -129,14 +143,14 @@ impl Case for Deformation {
 }
 
 /// Test 1-2: a thin layer is bent by overturning cells, which reverse after half a day.
-pub struct Hadley(SeparableFlow);
+struct Hadley(SeparableFlow);
 
 impl Hadley {
     /// The peak vertical velocity, m/s, and the number of cells.
     const RISE: f64 = 0.15;
     const CELLS: f64 = 5.0;
 
-    pub fn new(levels: usize) -> Self {
+    fn new(levels: usize) -> Self {
         let reversal = |time: f64| cos(PI * time / DAY);
         Self(SeparableFlow {
             levels: isothermal_levels(levels),
@@ -170,16 +184,16 @@ impl Driver for Hadley {
     }
 }
 
-impl Case for Hadley {
+impl InitialState for Hadley {
     fn levels(&self) -> &Hybrid {
         &self.0.levels
     }
 
-    fn air(&self, node: &Node, _surface_pressure: f64) -> Vec<Air> {
+    fn air(&self, node: &Node, _surface_pressure: f64) -> Vec<InitialAir> {
         self.0.initial_air(node)
     }
 
-    fn tracer(&self, tracer: usize, start: &Start, mixing_ratio: &mut [f64]) {
+    fn tracer(&self, tracer: usize, start: &InitialColumn, mixing_ratio: &mut [f64]) {
         for (ratio, air) in mixing_ratio.iter_mut().zip(start.air) {
             let from_middle = height(air.pressure) - 3500.0;
             *ratio = match tracer {

@@ -5,11 +5,43 @@ use std::f64::consts::PI;
 
 use libm::{cos, exp};
 
-use super::{Air, Case, Start, cos_distance, distance, power};
+use super::case::Case;
+use super::formulas::{cos_distance, distance, power};
+use super::initial_state::{InitialAir, InitialColumn, InitialState};
+use super::settings::{DRY_2016, MOIST};
 use crate::backend::{Column, ColumnKernel, Launch, Point, Program, Real, Surface, maths};
+use crate::config::key::{Key, keys};
+use crate::config::{Complaint, Reader};
 use crate::dynamics::{Driver, Hybrid, Physics};
 use crate::mesh::Node;
 use crate::numerics::constants::{GRAVITY, P0, R_DRY};
+
+keys! {
+    Control, Result;
+
+    /// Must be negative for `dcmip2016_test1`: there is no moist physics.
+    dcmip16_prec_type: ANY_INTEGER, "0", "";
+}
+
+inventory::submit!(Case {
+    keys: &[Key::dcmip16_prec_type],
+    check,
+    ..Case::new("dcmip2016_test1", |given| Box::new(Wave {
+        levels: given.hybrid(),
+        moist: given.tracers.moist
+    }))
+});
+
+fn check(reader: &mut Reader) {
+    if reader.get::<i64>(Key::dcmip16_prec_type) >= 0 {
+        let message = format!("dcmip2016_test1 with dcmip16_prec_type of 0 (the default) or more {MOIST}");
+        reader.refuse(Key::dcmip16_prec_type, Complaint::new(message, format!("try {DRY_2016}")));
+    }
+    if reader.get::<usize>(Key::qsize) < 6 {
+        reader
+            .refuse(Key::qsize, Complaint::new("dcmip2016_test1 needs at least 6 tracers", "set qsize = 6"));
+    }
+}
 
 /// aΩ of the Earth, whatever the config says.
 const ROTATION_SPEED: f64 = 6.376e6 * 7.292e-5;
@@ -26,9 +58,9 @@ const CHLORINE: usize = 3;
 const DICHLORINE: usize = 4;
 const TOTAL_CHLORINE: f64 = 4e-6;
 
-pub struct Wave {
-    pub levels: Hybrid,
-    pub moist: bool,
+struct Wave {
+    levels: Hybrid,
+    moist: bool,
 }
 
 /// The balanced atmosphere at one latitude.
@@ -81,12 +113,12 @@ fn photolysis(node: &Node) -> f64 {
     cos_distance(node, 300f64.to_radians(), 20f64.to_radians()).max(0.0) / 4.0
 }
 
-impl Case for Wave {
+impl InitialState for Wave {
     fn levels(&self) -> &Hybrid {
         &self.levels
     }
 
-    fn air(&self, node: &Node, _surface_pressure: f64) -> Vec<Air> {
+    fn air(&self, node: &Node, _surface_pressure: f64) -> Vec<InitialAir> {
         let cos_lat = cos(node.lat);
         let balance = Balance {
             cos_lat,
@@ -103,12 +135,18 @@ impl Case for Wave {
                 0.0
             };
             let dp = (self.levels.interface_eta(k + 1) - self.levels.interface_eta(k)) * P0;
-            Air { u: balance.wind(z) + bump, v: 0.0, dp, temperature: balance.temperature(z), pressure }
+            InitialAir {
+                u: balance.wind(z) + bump,
+                v: 0.0,
+                dp,
+                temperature: balance.temperature(z),
+                pressure,
+            }
         };
         (0..self.levels.count()).map(air).collect()
     }
 
-    fn tracer(&self, tracer: usize, start: &Start, mixing_ratio: &mut [f64]) {
+    fn tracer(&self, tracer: usize, start: &InitialColumn, mixing_ratio: &mut [f64]) {
         let rate = photolysis(start.node);
         let chlorine = (rate * rate + 2.0 * TOTAL_CHLORINE * rate).sqrt() - rate;
         for (ratio, air) in mixing_ratio.iter_mut().zip(start.air) {

@@ -1,6 +1,8 @@
 //! The idealised climate of Held and Suarez (1994), with HOMME's tracer that evaporates and rains.
 
-use super::{Air, Case, Start, isothermal, power};
+use super::case::Case;
+use super::formulas::power;
+use super::initial_state::{InitialAir, InitialColumn, InitialState, isothermal};
 use crate::backend::maths::{exp, ln};
 use crate::backend::{Column, ColumnKernel, Launch, Level, Point, Program, Real, Surface, Table};
 use crate::dynamics::thermodynamics::exner;
@@ -8,13 +10,18 @@ use crate::dynamics::{Driver, Hybrid, Physics};
 use crate::mesh::Node;
 use crate::numerics::constants::{DAY, GRAVITY, P0, R_DRY, R_VAPOUR};
 
+inventory::submit!(Case {
+    takes_topography: true,
+    ..Case::new("held_suarez0", |given| Box::new(Climate(given.hybrid())))
+});
+
 const INITIAL_TEMPERATURE: f64 = 300.0;
 /// The evaporation at the equator, kg/(m² s). HOMME holds it in single precision.
 const EVAPORATION: f64 = 2.3e-5_f32 as f64;
 
-pub struct Climate(pub Hybrid);
+struct Climate(Hybrid);
 
-impl Case for Climate {
+impl InitialState for Climate {
     fn levels(&self) -> &Hybrid {
         &self.0
     }
@@ -23,11 +30,11 @@ impl Case for Climate {
         P0 * libm::exp(-surface_geopotential / (INITIAL_TEMPERATURE * R_DRY))
     }
 
-    fn air(&self, _node: &Node, surface_pressure: f64) -> Vec<Air> {
+    fn air(&self, _node: &Node, surface_pressure: f64) -> Vec<InitialAir> {
         isothermal(&self.0, surface_pressure, INITIAL_TEMPERATURE, [0.0; 2])
     }
 
-    fn tracer(&self, tracer: usize, _start: &Start, mixing_ratio: &mut [f64]) {
+    fn tracer(&self, tracer: usize, _start: &InitialColumn, mixing_ratio: &mut [f64]) {
         mixing_ratio.fill(if tracer == 0 { 0.0 } else { 0.75 });
     }
 }

@@ -1,71 +1,75 @@
-//! Puts a case's initial state on the device.
+//! What a case gives of the atmosphere at the start.
 
-use super::{Air, Case, Start};
-use crate::backend::Device;
-use crate::config::Variable;
-use crate::dynamics::Model;
-use crate::mesh::LocalMesh;
+use crate::dynamics::{Driver, Hybrid};
+use crate::mesh::{LocalMesh, Node};
+use crate::numerics::constants::{KAPPA, P0};
+use crate::parallel::Communicator;
 
-/// Collective.
-pub fn initialise(
-    case: &dyn Case,
-    model: &Model,
-    device: &mut Device,
-    mesh: &LocalMesh,
-    surface_geopotential: &[f64],
-) {
-    let (fields, nodes, levels) = (model.fields, mesh.nodes.len(), case.levels().count());
-    let surface_pressure: Vec<f64> = mesh
-        .nodes
-        .iter()
-        .zip(surface_geopotential)
-        .map(|(node, &geopotential)| case.surface_pressure(node, geopotential))
-        .collect();
-    device.write_surface(fields.surface_pressure, |node| surface_pressure[node]);
+/// One layer of one column at the start.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct InitialAir {
+    pub u: f64,
+    pub v: f64,
+    pub dp: f64,
+    /// The virtual temperature, and the pressure at which it holds.
+    pub temperature: f64,
+    pub pressure: f64,
+}
 
-    let mut air = Vec::with_capacity(nodes * levels);
-    for (node, &surface_pressure) in mesh.nodes.iter().zip(&surface_pressure) {
-        air.extend(case.air(node, surface_pressure).into_iter().map(|air| {
-            let [u, v] = node.along_wall([air.u, air.v]);
-            Air { u, v, ..air }
-        }));
-    }
-    let mut values = vec![0.0; levels * nodes];
-    let quantities: [fn(&Air) -> f64; 4] = [|air| air.u, |air| air.v, |air| air.dp, Air::theta_dp];
-    for (field, quantity) in fields.state.fields().into_iter().zip(quantities) {
-        for (node, column) in air.chunks(levels).enumerate() {
-            column.iter().enumerate().for_each(|(k, air)| values[k * nodes + node] = quantity(air));
-        }
-        device.write_field(field, &values);
-    }
-
-    if model.parameters.tracers.count > 0 {
-        write_tracers(case, model, device, mesh, &air, values);
+impl InitialAir {
+    /// Θ = T dp (p/p₀)^−κ.
+    pub fn theta_dp(&self) -> f64 {
+        self.temperature * self.dp * libm::pow(self.pressure / P0, -KAPPA)
     }
 }
 
-/// `air` holds the columns one after another, and `values` has room for one field.
-fn write_tracers(
-    case: &dyn Case,
-    model: &Model,
-    device: &mut Device,
-    mesh: &LocalMesh,
-    air: &[Air],
-    mut values: Vec<f64>,
-) {
-    let (nodes, levels) = (mesh.nodes.len(), case.levels().count());
-    let (mut vorticity, mut mixing_ratio) = (vec![0.0; levels * nodes], vec![0.0; levels]);
-    let computed = model.derived.compute(device, Variable::Zeta);
-    device.read_field(computed, &mut vorticity);
-    for tracer in 0..model.parameters.tracers.count {
-        for (index, (node, air)) in mesh.nodes.iter().zip(air.chunks(levels)).enumerate() {
-            case.tracer(
-                tracer,
-                &Start { node, air, vorticity: &|k| vorticity[k * nodes + index] },
-                &mut mixing_ratio,
-            );
-            (0..levels).for_each(|k| values[k * nodes + index] = mixing_ratio[k] * air[k].dp);
-        }
-        device.write_field(model.fields.tracer_mass.tracer(tracer), &values);
+/// What the tracers of a column may start from.
+pub struct InitialColumn<'a> {
+    pub node: &'a Node,
+    pub air: &'a [InitialAir],
+    /// The model's own vorticity at a level.
+    pub vorticity: &'a dyn Fn(usize) -> f64,
+}
+
+pub trait InitialState: Driver {
+    fn levels(&self) -> &Hybrid;
+
+    /// Adapts the case to the mesh, before it is asked for any value. Collective.
+    fn place_on(&mut self, _mesh: &LocalMesh, _world: &Communicator) {}
+
+    /// m²/s².
+    fn surface_geopotential(&self, _node: &Node) -> f64 {
+        0.0
     }
+
+    /// Pa.
+    fn surface_pressure(&self, _node: &Node, _surface_geopotential: f64) -> f64 {
+        P0
+    }
+
+    /// The column from the top down.
+    fn air(&self, node: &Node, surface_pressure: f64) -> Vec<InitialAir>;
+
+    /// Sets a tracer's mixing ratio at each level. Tracers count from 0.
+    fn tracer(&self, _tracer: usize, _start: &InitialColumn, mixing_ratio: &mut [f64]) {
+        mixing_ratio.fill(1.0);
+    }
+
+    /// Whether the initial state is an exact solution for all time.
+    fn is_steady(&self) -> bool {
+        false
+    }
+}
+
+/// InitialAir of one temperature and one wind, on the coordinate's surfaces.
+pub fn isothermal(
+    levels: &Hybrid,
+    surface_pressure: f64,
+    temperature: f64,
+    [u, v]: [f64; 2],
+) -> Vec<InitialAir> {
+    levels
+        .layers(surface_pressure)
+        .map(|(dp, pressure)| InitialAir { u, v, dp, temperature, pressure })
+        .collect()
 }

@@ -4,11 +4,25 @@ use std::f64::consts::PI;
 
 use libm::{cos, exp, pow, sin, sincos};
 
-use super::{Air, Case, Start, distance, power};
-use crate::config::{Planet, Tracers};
-use crate::dynamics::{Driver, Hybrid};
+use super::case::{Case, Conditions};
+use super::formulas::{distance, power};
+use super::initial_state::{InitialAir, InitialColumn, InitialState};
+use crate::config::key::{Key, keys};
+use crate::dynamics::{Driver, Hybrid, Tracers};
 use crate::mesh::Node;
 use crate::numerics::constants::{GRAVITY, P0, R_DRY, R_VAPOUR};
+
+keys! {
+    Control, Result;
+
+    /// The bump that starts the wave of `jw_baroclinic`.
+    u_perturb: Real, "0", "m/s";
+}
+
+inventory::submit!(Case {
+    keys: &[Key::u_perturb],
+    ..Case::new("jw_baroclinic", |given| Box::new(Wave::new(given)))
+});
 
 /// The jets' speed, m/s, and their level.
 const JET: f64 = 35.0;
@@ -16,7 +30,7 @@ const JET_ETA: f64 = 0.252;
 /// The vorticity at which the second tracer is 1. HOMME holds it in single precision.
 const VORTICITY_SCALE: f64 = 2e-5_f32 as f64;
 
-pub struct Wave {
+struct Wave {
     levels: Hybrid,
     /// The height of the bump in the wind that starts the wave, m/s.
     perturbation: f64,
@@ -43,7 +57,9 @@ fn jet(eta: f64) -> (f64, f64) {
 }
 
 impl Wave {
-    pub fn new(levels: Hybrid, perturbation: f64, planet: Planet, tracers: Tracers) -> Self {
+    fn new(given: &Conditions) -> Self {
+        let (levels, Conditions { planet, tracers, .. }) = (given.hybrid(), *given);
+        let perturbation = given.values.real(Key::u_perturb);
         let layer = |(k, (dp, pressure))| {
             let eta = levels.eta(k);
             let (jet, angle) = jet(eta);
@@ -72,7 +88,7 @@ impl Wave {
 
 impl Driver for Wave {}
 
-impl Case for Wave {
+impl InitialState for Wave {
     fn levels(&self) -> &Hybrid {
         &self.levels
     }
@@ -82,11 +98,11 @@ impl Case for Wave {
         jet * (jet * curvature + coriolis)
     }
 
-    fn air(&self, node: &Node, _surface_pressure: f64) -> Vec<Air> {
+    fn air(&self, node: &Node, _surface_pressure: f64) -> Vec<InitialAir> {
         let (curvature, coriolis) = self.balance(node);
         let bump = self.perturbation * exp(-power(10.0 * distance(node, PI / 9.0, 2.0 * PI / 9.0), 2));
         let jet_shape = power(sin(2.0 * node.lat), 2);
-        let air = |layer: &Layer| Air {
+        let air = |layer: &Layer| InitialAir {
             u: layer.jet * jet_shape + bump,
             v: 0.0,
             dp: layer.dp,
@@ -97,7 +113,7 @@ impl Case for Wave {
         self.profiles.iter().map(air).collect()
     }
 
-    fn tracer(&self, tracer: usize, start: &Start, mixing_ratio: &mut [f64]) {
+    fn tracer(&self, tracer: usize, start: &InitialColumn, mixing_ratio: &mut [f64]) {
         let Tracers { count, moist, .. } = self.tracers;
         if count == 10 {
             // HOMME's benchmark pattern, a chessboard.

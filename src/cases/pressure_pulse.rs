@@ -2,15 +2,33 @@
 
 use std::f64::consts::{FRAC_PI_4, FRAC_PI_6, TAU};
 
-use super::{Air, Case, distance, isothermal, power};
+use super::case::{Case, Conditions, RunsOn};
+use super::formulas::{distance, power};
+use super::initial_state::{InitialAir, InitialState, isothermal};
+use crate::config::key::{Key, keys};
 use crate::dynamics::{Driver, Hybrid};
 use crate::mesh::{Geometry, LocalMesh, Node};
 use crate::numerics::constants::P0;
 use crate::parallel::Communicator;
 
+keys! {
+    Isobar, Result;
+
+    /// The bump of surface pressure in `pressure_pulse`.
+    pulse_amplitude: Between(-50000.0, 100000.0), "1000", "Pa";
+    /// The width of that bump, as a fraction of the mesh's.
+    pulse_width: Positive, "0.1", "";
+}
+
+inventory::submit!(Case {
+    keys: &[Key::pulse_amplitude, Key::pulse_width],
+    runs_on: RunsOn::Both,
+    ..Case::new("pressure_pulse", |given| Box::new(Pulse::new(given)))
+});
+
 const TEMPERATURE: f64 = 300.0;
 
-pub struct Pulse {
+struct Pulse {
     levels: Hybrid,
     /// Pa.
     amplitude: f64,
@@ -23,7 +41,9 @@ pub struct Pulse {
 
 impl Pulse {
     /// The bump stands at the middle of a plane's bounding box, or at 45°E 30°N.
-    pub fn new(levels: Hybrid, amplitude: f64, width: f64, geometry: Geometry) -> Self {
+    fn new(given: &Conditions) -> Self {
+        let (levels, geometry) = (given.hybrid(), given.geometry);
+        let [amplitude, width] = [Key::pulse_amplitude, Key::pulse_width].map(|key| given.values.real(key));
         let centre = match geometry {
             Geometry::Sphere => [FRAC_PI_4, FRAC_PI_6],
             Geometry::Plane { lower, upper } => [0, 1].map(|axis| (lower[axis] + upper[axis]) / 2.0),
@@ -53,7 +73,7 @@ impl Pulse {
 
 impl Driver for Pulse {}
 
-impl Case for Pulse {
+impl InitialState for Pulse {
     fn levels(&self) -> &Hybrid {
         &self.levels
     }
@@ -77,7 +97,7 @@ impl Case for Pulse {
         P0 + self.amplitude * libm::exp(-power(self.distance(node), 2))
     }
 
-    fn air(&self, _node: &Node, surface_pressure: f64) -> Vec<Air> {
+    fn air(&self, _node: &Node, surface_pressure: f64) -> Vec<InitialAir> {
         isothermal(&self.levels, surface_pressure, TEMPERATURE, [0.0; 2])
     }
 }

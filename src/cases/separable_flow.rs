@@ -1,7 +1,7 @@
 //! A prescribed flow that is a sum of terms, each a map times a vertical profile times a function
 //! of time. The host evaluates the factors, so the kernel needs no trigonometry.
 
-use super::Air;
+use super::initial_state::InitialAir;
 use crate::backend::{Column, ColumnKernel, Device, Launch, Point, Program, Real, Surface, Table};
 use crate::dynamics::{Flow, FlowTarget, Hybrid};
 use crate::mesh::Node;
@@ -27,14 +27,14 @@ pub struct SeparableFlow {
 }
 
 impl SeparableFlow {
-    fn still_air(&self, k: usize) -> Air {
+    fn still_air(&self, k: usize) -> InitialAir {
         let (dp, pressure) = (self.levels.thickness(k, P0), self.levels.eta(k) * P0);
-        Air { u: 0.0, v: 0.0, dp, temperature: self.temperature, pressure }
+        InitialAir { u: 0.0, v: 0.0, dp, temperature: self.temperature, pressure }
     }
 
-    pub fn initial_air(&self, node: &Node) -> Vec<Air> {
-        let mut column: Vec<Air> = (0..self.levels.count()).map(|k| self.still_air(k)).collect();
-        let mut add = |term: &Term, component: fn(&mut Air) -> &mut f64| {
+    pub fn initial_air(&self, node: &Node) -> Vec<InitialAir> {
+        let mut column: Vec<InitialAir> = (0..self.levels.count()).map(|k| self.still_air(k)).collect();
+        let mut add = |term: &Term, component: fn(&mut InitialAir) -> &mut f64| {
             let factor = (term.map)(node) * (term.time)(0.0);
             column.iter_mut().for_each(|air| *component(air) += factor * (term.profile)(air.pressure));
         };

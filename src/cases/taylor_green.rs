@@ -7,14 +7,28 @@ use std::f64::consts::TAU;
 
 use libm::{cos, sin};
 
-use super::{Air, Case, isothermal};
-use crate::config::Planet;
+use super::case::{Case, Conditions, RunsOn};
+use super::initial_state::{InitialAir, InitialState, isothermal};
+use crate::config::key::{Key, keys};
 use crate::dynamics::{Driver, Hybrid};
 use crate::mesh::{Geometry, Node};
 
+keys! {
+    Isobar, Result;
+
+    /// The peak wind of `taylor_green`.
+    taylor_green_speed: Real, "10", "m/s";
+}
+
+inventory::submit!(Case {
+    keys: &[Key::taylor_green_speed],
+    runs_on: RunsOn::Plane,
+    ..Case::new("taylor_green", |given| Box::new(Vortices::new(given)))
+});
+
 const TEMPERATURE: f64 = 300.0;
 
-pub struct Vortices {
+struct Vortices {
     levels: Hybrid,
     /// The peaks of u and of v, m/s: A l and A k. The larger is the configured speed.
     speeds: [f64; 2],
@@ -26,7 +40,9 @@ pub struct Vortices {
 }
 
 impl Vortices {
-    pub fn new(levels: Hybrid, speed: f64, planet: Planet, geometry: Geometry) -> Self {
+    fn new(given: &Conditions) -> Self {
+        let (levels, Conditions { planet, geometry, .. }) = (given.hybrid(), *given);
+        let speed = given.values.real(Key::taylor_green_speed);
         let Geometry::Plane { lower, upper } = geometry else {
             unreachable!("set-up refuses this case on a sphere")
         };
@@ -50,7 +66,7 @@ impl Vortices {
 
 impl Driver for Vortices {}
 
-impl Case for Vortices {
+impl InitialState for Vortices {
     fn levels(&self) -> &Hybrid {
         &self.levels
     }
@@ -60,7 +76,7 @@ impl Case for Vortices {
         (u * u * cos(2.0 * x) + v * v * cos(2.0 * y)) / 4.0 - self.geostrophic_geopotential * sin(x) * sin(y)
     }
 
-    fn air(&self, node: &Node, surface_pressure: f64) -> Vec<Air> {
+    fn air(&self, node: &Node, surface_pressure: f64) -> Vec<InitialAir> {
         let ([x, y], [u, v]) = (self.phases(node), self.speeds);
         isothermal(&self.levels, surface_pressure, TEMPERATURE, [u * sin(x) * cos(y), -v * cos(x) * sin(y)])
     }

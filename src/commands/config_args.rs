@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::example;
-use crate::config::{self, Loaded, Namelist, Settings, Sources};
+use crate::config::{Namelist, Sources};
 use crate::error::{Error, Result};
 use crate::parallel::Communicator;
+use crate::simulation::{Loaded, Settings, load};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct ConfigArgs {
@@ -30,7 +31,7 @@ impl ConfigArgs {
     pub fn load(&self, communicator: &Communicator) -> Result<Settings> {
         communicator.on_root(|| {
             let Loaded { settings, notices } =
-                config::load(&self.sources()).map_err(|why| self.point_to_example(why))?;
+                load(&self.sources()).map_err(|why| self.point_to_example(why))?;
             for notice in notices {
                 log::warn!("{notice}");
             }

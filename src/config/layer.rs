@@ -6,12 +6,13 @@ use std::rc::Rc;
 use figment::value::{Dict, Map, Value};
 use figment::{Metadata, Profile, Provider};
 
-use super::keys::{self, Group, Key, Kind, Known, Shape};
+use super::key::{Group, Key, Kind, Role, Shape};
 use super::limits::FILE_BYTES;
+use super::lookup::{self, Known};
 use super::namelist::{self, Assignment, Datum, Item, literal};
 use super::report::{Complaint, Report, closest, excerpt};
 use super::source::{Place, Source};
-use super::values::{has_placeholder, typed};
+use super::typing::{has_placeholder, typed};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Accepts {
@@ -75,7 +76,7 @@ impl Layer {
                 }
             }
         }
-        if let Some((name, span)) = document.strays.iter().find(|(name, _)| keys::find(name).is_some()) {
+        if let Some((name, span)) = document.strays.iter().find(|(name, _)| lookup::find(name).is_some()) {
             let place = source.place(span.clone());
             if layer.entries.is_empty() {
                 let help = "a group opens with a line like `&ctl_nl` and closes with `/`";
@@ -93,10 +94,10 @@ impl Layer {
     /// Applies one assignment as Fortran would: entries that it does not reach keep their values.
     pub fn assign(&mut self, source: &Rc<Source>, assignment: &Assignment, report: &mut Report) {
         let place = source.place(assignment.span.clone());
-        let key = match keys::find(assignment.name) {
+        let key = match lookup::find(assignment.name) {
             Some(Known::Key(key)) => key,
             Some(Known::Inert(_)) => return self.inert.push(assignment.name.to_ascii_lowercase()),
-            None => return report.problem(place, keys::unknown(assignment.name)),
+            None => return report.problem(place, lookup::unknown(assignment.name)),
         };
         let entry =
             self.entries.entry(key.name).or_insert(Entry { key, slots: BTreeMap::new(), faulty: false });
@@ -116,8 +117,8 @@ impl Layer {
 
 /// Why a known key may not stand in this group of this file.
 fn objection_to_place(name: &str, group: Group, accepts: Accepts) -> Option<Complaint> {
-    let (home, for_execution) = match keys::find(name)? {
-        Known::Key(key) => (key.group, key.is_for_execution()),
+    let (home, for_execution) = match lookup::find(name)? {
+        Known::Key(key) => (key.group, key.role == Role::Execution),
         Known::Inert(home) => (home, false),
     };
     match accepts {

@@ -1,8 +1,8 @@
 //! Values given as `KEY=VALUE`, where strings need no quotes: defaults, variables and options.
 
-use super::Sources;
-use super::keys::{self, Key, Kind, Known, Shape};
+use super::key::{Key, Kind, Shape};
 use super::layer::Layer;
+use super::lookup::{self, Known};
 use super::namelist::{Assignment, Datum, Item, literal};
 use super::report::{Complaint, Report};
 use super::source::Source;
@@ -11,27 +11,32 @@ const VARIABLE_PREFIX: &str = "ISOBAR_";
 
 pub fn defaults(report: &mut Report) -> Layer {
     let mut layer = Layer::default();
-    for key in keys::all().filter(|key| !key.default.is_empty()) {
+    for key in Key::all().filter(|key| !key.default.is_empty()) {
         assign(&mut layer, format!("{}=", key.name), key.name, key.default, report);
     }
     layer
 }
 
-/// A layer for each variable and each option, weakest first.
-pub fn layers(sources: &Sources, report: &mut Report) -> Vec<Layer> {
+/// A layer for each variable and each option, weakest first. `options` are those that stand for one key.
+pub fn layers(
+    environment: &[(String, String)],
+    assignments: &[String],
+    options: [(&str, &Key, &Option<String>); 2],
+    report: &mut Report,
+) -> Vec<Layer> {
     let mut overrides = Vec::new();
-    let mut variables: Vec<_> = sources.environment.iter().filter(|(_, value)| !value.is_empty()).collect();
+    let mut variables: Vec<_> = environment.iter().filter(|(_, value)| !value.is_empty()).collect();
     variables.sort();
     for (variable, value) in variables {
         // Scripts have variables like ISOBAR_BIN, so only a near miss counts as a misspelt key.
         let near =
             |name: &str, key| name.len() > 4 && strsim::osa_distance(&name.to_ascii_lowercase(), key) == 1;
-        let is_key = |name: &&str| keys::find(name).is_some() || keys::all().any(|key| near(name, key.name));
+        let is_key = |name: &&str| lookup::find(name).is_some() || Key::all().any(|key| near(name, key.name));
         if let Some(name) = variable.strip_prefix(VARIABLE_PREFIX).filter(is_key) {
             overrides.push((format!("{variable}="), name, value.as_str()));
         }
     }
-    for assignment in &sources.assignments {
+    for assignment in assignments {
         match assignment.split_once('=') {
             Some((name, value)) => overrides.push((format!("--set {name}="), name.trim(), value)),
             None => report.problem(
@@ -40,9 +45,7 @@ pub fn layers(sources: &Sources, report: &mut Report) -> Vec<Layer> {
             ),
         }
     }
-    for (option, key, value) in
-        [("--device ", keys::device, &sources.device), ("--out ", keys::output_dir, &sources.out)]
-    {
+    for (option, key, value) in options {
         overrides.extend(value.as_deref().map(|value| (option.into(), key.name, value)));
     }
     let layer = |(lead, name, value)| {
@@ -61,7 +64,7 @@ fn assign(layer: &mut Layer, lead: String, target: &str, value: &str, report: &m
     let (name, subscript) = target.split_at(target.find('(').unwrap_or(target.len()));
     let (name, subscript) = (name.trim_end(), Some(subscript).filter(|text| !text.is_empty()));
     let mut items = Vec::new();
-    if let Some(Known::Key(key)) = keys::find(name) {
+    if let Some(Known::Key(key)) = lookup::find(name) {
         if subscript.is_some() && matches!(key.shape, Shape::List(_)) {
             return report.problem(
                 source.place(span),

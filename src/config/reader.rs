@@ -9,10 +9,11 @@ use figment::Figment;
 use figment::value::{Dict, Value};
 use serde::de::DeserializeOwned;
 
-use super::keys::{self, Key, Shape};
+use super::key::{Key, Role, Shape};
 use super::layer::{Layer, Slot};
 use super::overrides;
 use super::report::{Complaint, Report, closest, excerpt};
+use super::values::{Values, scalars};
 
 /// A key, or one stream's entry of a per-stream key.
 #[derive(Clone, Copy)]
@@ -35,6 +36,7 @@ impl Key {
 
 pub struct Reader<'a> {
     values: Dict,
+    defaults: Dict,
     /// The user's layers, weakest first.
     layers: Vec<Layer>,
     /// The config's folder.
@@ -48,9 +50,11 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(layers: Vec<Layer>, folder: &'a Path, mut report: Report) -> Self {
         let defaults = Figment::from(overrides::defaults(&mut report));
-        let values = layers.iter().fold(defaults, Figment::merge).extract().expect("layers are dictionaries");
+        let merged = layers.iter().fold(defaults.clone(), Figment::merge);
+        let [values, defaults] =
+            [merged, defaults].map(|all| all.extract().expect("layers are dictionaries"));
         let faulty = report_bad_values(&layers, &mut report);
-        Self { values, layers, folder, read: BTreeSet::new(), faulty, report }
+        Self { values, defaults, layers, folder, read: BTreeSet::new(), faulty, report }
     }
 
     /// The value of a key that may be unset.
@@ -70,6 +74,22 @@ impl<'a> Reader<'a> {
     /// The value of a key, unless that is only its default.
     pub fn given<T: DeserializeOwned>(&mut self, key: &'static Key) -> Option<T> {
         self.optional(key).filter(|_| self.is_given(key))
+    }
+
+    /// The values of those keys that have one.
+    pub fn values(&mut self, keys: &[&'static Key]) -> Values {
+        self.read.extend(keys.iter().map(|key| key.name));
+        Values(
+            keys.iter()
+                .filter_map(|key| Some((key.name.into(), scalars(self.values.get(key.name)?))))
+                .collect(),
+        )
+    }
+
+    /// The keys read so far that bear on the result and do not have their default.
+    pub fn departures(&self) -> Vec<&'static Key> {
+        let departs = |name| self.read.contains(name) && self.values.get(name) != self.defaults.get(name);
+        Key::all().filter(|key| key.role == Role::Result && departs(key.name)).collect()
     }
 
     /// The value of a key that is 0 or 1.
@@ -175,7 +195,7 @@ impl<'a> Reader<'a> {
 
     /// Adds one notice for all the keys that were set in vain, so that none is ignored silently.
     pub fn finish(mut self) -> Report {
-        let unread = keys::all().filter(|key| self.is_given(key) && !self.read.contains(key.name));
+        let unread = Key::all().filter(|key| self.is_given(key) && !self.read.contains(key.name));
         let inert = self.layers.iter().flat_map(|layer| &layer.inert).map(String::as_str);
         let idle: BTreeSet<_> = unread.map(|key| key.name).chain(inert).collect();
         if !idle.is_empty() {

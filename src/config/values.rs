@@ -1,66 +1,69 @@
-//! Gives a written value the type that its key declares.
+//! The values of some keys as plain data, for settings that have no structure of their own.
 
 use figment::value::Value;
+use serde::{Deserialize, Serialize};
 
-use super::keys::{Key, Kind};
-use super::namelist::literal;
-use super::report::{Complaint, excerpt};
+use super::key::Key;
 
-/// The value of a word of `key` that stood in quotes or not.
-pub fn typed(key: &Key, word: &str, quoted: bool) -> Result<Value, Complaint> {
-    let real = |fits: &dyn Fn(f64) -> bool| {
-        literal::real(word).filter(|&value| value.is_finite() && fits(value)).map(Value::from)
-    };
-    let is_string = matches!(key.kind, Kind::Text | Kind::Word);
-    let value = match key.kind {
-        _ if has_placeholder(word) || quoted && !is_string => None,
-        Kind::Integer(least, most) => {
-            literal::integer(word).filter(|value| (least..=most as i64).contains(value)).map(Value::from)
-        }
-        Kind::Real => real(&|_| true),
-        Kind::NonNegative => real(&|value| value >= 0.0),
-        Kind::Positive => real(&|value| value > 0.0),
-        Kind::Between(least, most) => real(&|value| (least..=most).contains(&value)),
-        Kind::Logical => literal::logical(word).map(Value::from),
-        Kind::Text => (quoted && !word.contains(['\u{fffd}', '\0'])).then(|| word.trim_end().into()),
-        Kind::Word => Some(word.trim().to_ascii_lowercase().into()),
-    };
-    value.ok_or_else(|| objection(key, word, quoted))
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Scalar {
+    Integer(i64),
+    Real(f64),
+    Logical(bool),
+    Text(String),
 }
 
-fn objection(key: &Key, word: &str, quoted: bool) -> Complaint {
-    let (name, shown) = (key.name, excerpt(word));
-    if has_placeholder(word) || key.kind != Kind::Text && is_shouted(word) {
-        let message = format!("{name} holds the unfilled template placeholder `{shown}`");
-        return Complaint::new(message, format!("fill it in, or override it with --set {name}=VALUE"));
+/// By the key's name, in the order in which they were read. Asking for a key that is not among them,
+/// or as another type than it declares, panics.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Values(pub(super) Vec<(String, Vec<Scalar>)>);
+
+impl Values {
+    fn first(&self, key: &Key) -> Option<&Scalar> {
+        self.0.iter().find(|(name, _)| name == key.name)?.1.first()
     }
-    match (key.kind, quoted) {
-        (Kind::Text, true) => {
-            Complaint::new(format!("{name} has bytes that are not text"), "save the file as UTF-8")
-        }
-        (Kind::Text, false) => {
-            Complaint::new(format!("{name} needs quotes around its string"), format!("write '{shown}'"))
-        }
-        (kind, true) => {
-            Complaint::new(format!("{name} must be {kind}, not a string"), "leave the quotes out")
-        }
-        (kind, false) => Complaint::new(format!("{name} must be {kind}, not `{shown}`"), key.description()),
+
+    pub fn real(&self, key: &Key) -> f64 {
+        let Some(&Scalar::Real(value)) = self.first(key) else {
+            panic!("{} is no real of these keys", key.name)
+        };
+        value
+    }
+
+    /// Whether the key is among them, and is neither 0, false nor empty.
+    pub fn is_on(&self, key: &Key) -> bool {
+        self.first(key).is_some_and(|value| match value {
+            Scalar::Integer(value) => *value != 0,
+            Scalar::Real(value) => *value != 0.0,
+            Scalar::Logical(value) => *value,
+            Scalar::Text(value) => !value.is_empty(),
+        })
+    }
+
+    /// Each key, with its value as a namelist has it. A real has the fewest digits that read back exactly.
+    pub fn written(&self) -> impl Iterator<Item = (&'static Key, String)> {
+        let word = |value: &Scalar| match value {
+            Scalar::Integer(value) => value.to_string(),
+            Scalar::Real(value) => format!("{value:?}"),
+            Scalar::Logical(value) => value.to_string(),
+            Scalar::Text(value) => format!("\"{}\"", value.replace('"', "\"\"")),
+        };
+        self.0.iter().map(move |(name, values)| {
+            let key = Key::all().find(|key| key.name == name).expect("ranks run one binary");
+            (key, Vec::from_iter(values.iter().map(word)).join(", "))
+        })
     }
 }
 
-/// Whether a word has a mark of the shell's, CMake's or Jinja's templates.
-pub fn has_placeholder(word: &str) -> bool {
-    let enclosed = |open, close| word.strip_prefix(open).is_some_and(|rest: &str| rest.ends_with(close));
-    word.starts_with('$')
-        || ["${", "$(", "{{"].iter().any(|mark| word.contains(mark))
-        || enclosed('@', '@')
-        || enclosed('<', '>')
-}
-
-/// Whether a word looks like the `NE` or `SFREQ` that `sed` is meant to replace.
-fn is_shouted(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_uppercase())
-        && word.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
-        && literal::real(word).is_none()
-        && literal::logical(word).is_none()
+/// The scalars of one key's value, which may be a list.
+pub(super) fn scalars(value: &Value) -> Vec<Scalar> {
+    match value {
+        Value::Array(_, values) => values.iter().flat_map(scalars).collect(),
+        Value::Dict(_, values) => values.values().flat_map(scalars).collect(),
+        Value::String(_, text) => vec![Scalar::Text(text.clone())],
+        Value::Bool(_, value) => vec![Scalar::Logical(*value)],
+        number => Vec::from_iter(
+            number.to_f64().map(Scalar::Real).or(number.to_i128().map(|value| Scalar::Integer(value as i64))),
+        ),
+    }
 }

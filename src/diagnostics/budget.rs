@@ -4,8 +4,7 @@ use super::{Diagnostics, Globe};
 use crate::backend::{
     Column, ColumnKernel, Device, Field, Launch, Level, Point, Profile, Program, Real, Surface, Var,
 };
-use crate::config::Forcing;
-use crate::dynamics::{Fields, Model, Moment};
+use crate::dynamics::{Fields, ForcingInterval, Model, Moment};
 use crate::numerics::constants::{CP, GRAVITY, R_DRY};
 
 /// Means over the mesh of sums over the column, per m².
@@ -54,8 +53,11 @@ pub(super) struct Intervals {
 impl CycleBudget {
     pub fn new(model: &Model) -> Self {
         let (parameters, clock) = (&model.parameters, &model.parameters.clock);
-        let forcing =
-            if parameters.dynamics.forcing == Forcing::EachStep { clock.tstep } else { clock.cycle_length() };
+        let forcing = if parameters.dynamics.forcing == ForcingInterval::EachStep {
+            clock.tstep
+        } else {
+            clock.cycle_length()
+        };
         Self {
             moments: Default::default(),
             intervals: Intervals { forcing, dissipation: clock.tstep, cycle: clock.cycle_length() },

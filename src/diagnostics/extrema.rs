@@ -4,8 +4,8 @@ use super::{Diagnostics, Globe};
 use crate::backend::{
     Column, ColumnKernel, Device, Field, Launch, Level, Point, Profile, Program, Real, Surface, Var,
 };
-use crate::config::Variable;
 use crate::dynamics::Model;
+use crate::fields::Variable;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Extremum {

@@ -4,16 +4,17 @@
 mod budget;
 mod extrema;
 mod globe;
+mod settings;
 mod text;
-
-pub use budget::{Baseline, Budget, CycleBudget};
-pub use extrema::{Extrema, Extremum, StateSummary};
-pub use globe::Globe;
-pub use text::model_time;
 
 use crate::backend::{Device, Program};
 use crate::dynamics::Model;
 use crate::parallel::Communicator;
+pub use budget::{Baseline, Budget, CycleBudget};
+pub use extrema::{Extremum, StateSummary};
+pub use globe::Globe;
+pub use settings::{DiagnosticsSettings, read_diagnostics};
+pub use text::model_time;
 
 /// The kernels of the diagnostics.
 pub struct Diagnostics {

@@ -4,8 +4,8 @@ use std::fmt::{Display, Formatter, Result};
 
 use super::budget::Intervals;
 use super::{Baseline, Budget, CycleBudget, Extremum, StateSummary};
-use crate::config::Variable;
 use crate::dynamics::Moment;
+use crate::fields::Variable;
 use crate::numerics::constants::{DAY, GRAVITY};
 
 /// Seconds, hours or days, whichever suits.

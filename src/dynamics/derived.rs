@@ -11,7 +11,7 @@ use super::vertical::{Coordinate, midpoint_pressure};
 use crate::backend::{
     Column, ColumnKernel, Device, Element, Field, Launch, Level, Node, Point, Profile, Program, Real, Stage,
 };
-use crate::config::Variable;
+use crate::fields::Variable;
 use crate::numerics::constants::{GRAVITY, R_DRY};
 
 /// Computes variables on demand, one at a time, into one work field.

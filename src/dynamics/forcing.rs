@@ -1,11 +1,11 @@
 //! Applies a test case's tendencies of wind, temperature and tracer mass.
 
+use super::settings::ForcingInterval;
 use super::state::Fields;
 use super::thermodynamics::{exner, virtual_factor};
 use super::vertical::{Coordinate, midpoint_pressure, sum_downward};
 use super::{Context, Derived, Driver};
 use crate::backend::{Column, ColumnKernel, Device, Field, Launch, Level, Point, Profile, Program, Real};
-use crate::config;
 
 /// What a test case's physics reads and writes, once a cycle.
 #[derive(Clone, Copy)]
@@ -43,10 +43,10 @@ impl Forcing {
         let Context { fields, coordinate, parameters, .. } = *context;
         let (clock, tracers) = (parameters.clock, parameters.tracers);
         let step = match parameters.dynamics.forcing {
-            config::Forcing::Off => return None,
+            ForcingInterval::Off => return None,
             _ if !driver.has_physics() && !tracers.moist => return None,
-            config::Forcing::EachCycle => clock.cycle_length(),
-            config::Forcing::EachStep => clock.tstep,
+            ForcingInterval::EachCycle => clock.cycle_length(),
+            ForcingInterval::EachStep => clock.tstep,
         };
         let physics = Physics {
             fields,

@@ -4,6 +4,7 @@ mod blow_up;
 mod continuity;
 mod derived;
 mod forcing;
+mod hybrid;
 mod hydrostatics;
 mod hyperviscosity;
 mod means;
@@ -15,6 +16,7 @@ mod prescribed;
 mod reference;
 mod remap;
 mod runge_kutta;
+pub mod settings;
 mod sponge;
 pub mod stability;
 mod state;
@@ -27,19 +29,25 @@ mod vertical;
 mod vertical_advection;
 mod walls;
 
+use crate::backend::{Launch, Program};
+use crate::mesh::Planet;
 pub use blow_up::BlowUp;
 pub use derived::Derived;
-pub use forcing::Physics;
+pub use forcing::{Forcing, Physics};
+pub use hybrid::Hybrid;
 use means::Means;
 use metrics::Metrics;
-pub use model::{Model, Moment, Observer};
+pub use model::{Model, Moment};
 pub use prescribed::{Flow, FlowTarget};
+pub use settings::{
+    Clock, Dissipation, DissipationRequest, Duration, Dynamics, FORCINGS, ForcingInterval, LIMITERS, Levels,
+    Limiter, MeshFit, REFERENCE_PROFILES, REMAP_METHODS, ReferenceProfile, Remap, RemapMethod, Subcycles,
+    THETA_FORMS, TIME_SCHEMES, ThetaForm, Time, TimeScheme, Tracers, read_dissipation, read_dynamics,
+    read_levels, read_remap, read_time, read_tracers,
+};
 pub use sponge::strength as sponge_strength;
 pub use state::{Fields, State};
-pub use vertical::{Coordinate, Hybrid, midpoint_pressure};
-
-use crate::backend::{Launch, Program};
-use crate::config::{Clock, Dissipation, Dynamics, Planet, Remap, Tracers};
+pub use vertical::Coordinate;
 
 /// All the numbers and options that the model runs with.
 #[derive(Clone, Debug)]

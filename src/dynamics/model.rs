@@ -7,11 +7,12 @@ use super::metrics::Metrics;
 use super::prescribed::PrescribedStep;
 use super::reference::Reference;
 use super::runge_kutta::{RungeKutta, StageScratch};
+use super::settings::ForcingInterval;
 use super::state::Fields;
 use super::vertical::Coordinate;
 use super::{Context, Derived, Driver, Parameters, Physics, hyperviscosity, remap, sponge, tracers};
 use crate::backend::{Device, Launch, Program};
-use crate::config::{self, Variable};
+use crate::fields::Variable;
 use crate::mesh::LocalMesh;
 
 /// The points of a cycle at which an observer may look at the state.
@@ -109,7 +110,7 @@ impl Model {
     pub fn advance_cycle(&self, device: &mut Device, step: u64, with_omega: bool, observe: Observer) {
         let clock = &self.parameters.clock;
         let intervals = clock.rsplit.max(1);
-        let forced_each_step = self.parameters.dynamics.forcing == config::Forcing::EachStep;
+        let forced_each_step = self.parameters.dynamics.forcing == ForcingInterval::EachStep;
 
         let observe: Observer = &mut |moment, device| device.aside(|device| observe(moment, device));
 

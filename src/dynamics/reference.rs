@@ -2,15 +2,15 @@
 //! of θ and dp that merely follows the terrain.
 
 use super::Context;
+use super::hybrid::Hybrid;
 use super::metrics::Diffusivity;
 use super::operators::{emit, gather, laplacian};
+use super::settings::ReferenceProfile;
 use super::state::State;
 use super::thermodynamics::{REFERENCE_TEMPERATURE, T0, T1};
-use super::vertical::Hybrid;
 use crate::backend::{
     Column, ColumnKernel, Device, Element, Field, Launch, Level, Node, Point, Profile, Program, Real, Stage,
 };
-use crate::config::ReferenceProfile;
 use crate::numerics::constants::{KAPPA, P0, R_DRY};
 
 #[derive(Clone, Copy)]

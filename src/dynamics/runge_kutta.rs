@@ -4,12 +4,12 @@ use super::Context;
 use super::hydrostatics::{Floors, Hydrostatics};
 use super::means::Share;
 use super::omega::OmegaScratch;
+use super::settings::TimeScheme;
 use super::state::State;
 use super::tendency::{Base, StepFluxes, Tendency};
 use super::vertical_advection::VerticalAdvection;
 use super::walls::Walls;
 use crate::backend::{Column, ColumnKernel, Device, Field, Launch, Point, Program};
-use crate::config::TimeScheme;
 
 /// Each stage's step as a fraction of Δt. A stage evaluates the one before, and adds to y₀.
 fn stage_fractions(scheme: TimeScheme) -> &'static [f64] {

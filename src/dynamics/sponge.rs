@@ -1,13 +1,13 @@
 //! The sponge at the model top: (v, dp, Θ) += h ν σ ∇²(v, dp, Θ).
 
 use super::Context;
+use super::hybrid::Hybrid;
 use super::metrics::Metrics;
 use super::operators::{emit, gather, laplacian};
+use super::settings::SpongeSettings;
 use super::state::State;
-use super::vertical::Hybrid;
 use super::walls::Walls;
 use crate::backend::{Element, Launch, Node, Program, Real, Stage, Table};
-use crate::config;
 
 /// σ is cut to 0 below the first, and held at the second.
 const WEAKEST: f64 = 0.15;
@@ -15,7 +15,7 @@ const STRONGEST: f64 = 8.0;
 
 /// σ, the sponge's strength at a level. It grows as 1/η² from the pressure at which the sponge
 /// starts, or else falls off from its greatest value at the model top.
-pub fn strength(sponge: &config::Sponge, levels: &Hybrid, k: usize) -> f64 {
+pub fn strength(sponge: &SpongeSettings, levels: &Hybrid, k: usize) -> f64 {
     let square = |x: f64| x * x;
     let strength = match sponge.start {
         Some(hectopascals) => WEAKEST * square(hectopascals / (1000.0 * levels.eta(k))),

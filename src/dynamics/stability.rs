@@ -1,11 +1,11 @@
 //! The longest stable steps, from the largest eigenvalues of the mesh's operators.
 
-use super::Parameters;
-use super::sponge;
+use super::settings::{MeshFit, TimeScheme, round_step};
+use super::{Parameters, sponge};
 use crate::config::limits::SUBSTEPS;
-use crate::config::{MeshFit, MeshSource, Settings, TimeScheme, round_step};
-use crate::mesh::{Geometry, LocalMesh, Scalings, Spectrum};
+use crate::mesh::{Geometry, LocalMesh, MeshSource, Scalings, Spectrum};
 use crate::parallel::Communicator;
+use crate::simulation::Settings;
 
 /// The speed of the external gravity wave in an atmosphere like the Earth's, m/s. It is 347 m/s at
 /// 300 K throughout, which the margin of a chosen step covers.

@@ -9,10 +9,10 @@
 use super::means::{Means, Share};
 use super::metrics::Metrics;
 use super::operators::{Pair, dot, emit, flux_divergence, gather, slopes};
+use super::settings::ThetaForm;
 use super::state::{Fields, State};
 use super::thermodynamics::T0;
 use crate::backend::{Element, Field, Node, Plane, Pointwise, Real, Stage, for_points, lazy, maths, plane};
-use crate::config::ThetaForm;
 use crate::numerics::constants::CP;
 
 const U_TENDENCY: usize = 0;

@@ -1,12 +1,13 @@
 //! Identities and accuracy of the horizontal operators, on the sphere.
 
 use super::operators::{divergence, emit, gather, laplacian, slopes};
+use super::settings::MeshFit;
 use super::{Hybrid, Metrics, Parameters};
 use crate::backend::{Device, Element, Field, Hardware, Launch, Node, Program, Shape, Stage, plane};
-use crate::config::{self, LevelTable, MeshFit};
 use crate::halo::Plan;
 use crate::mesh::{Assignment, GlobalMesh, LocalMesh};
 use crate::parallel::Communicator;
+use crate::simulation::load_text;
 
 const MESHES: [&str; 3] = ["ne=3", "ne=3 cubed_sphere_map=0", "ne=2 topology='icosahedral'"];
 
@@ -65,12 +66,12 @@ struct Sphere {
 impl Sphere {
     fn new(keys: &str) -> Self {
         let text = format!("&ctl_nl test_case='pressure_pulse' rearth=1 {keys} / &isobar_nl device='cpu' /");
-        let (settings, ranks) = (config::load_text(&text).unwrap().settings, &Communicator::solo());
+        let (settings, ranks) = (load_text(&text).unwrap().settings, &Communicator::solo());
         let mesh =
             GlobalMesh::load(&settings.mesh, 1.0, ranks).unwrap().build(Assignment::Internal, ranks).unwrap();
         let (clock, fit) = (settings.time.clock(1.0), MeshFit { nu: 0.0, stable_nu_dt: 1.0 });
         let parameters = Parameters {
-            levels: Hybrid(LevelTable::built_in(1)),
+            levels: Hybrid::built_in(1),
             planet: settings.planet,
             clock,
             dynamics: settings.dynamics,

@@ -1,62 +1,9 @@
-//! The hybrid vertical coordinate, p = A p₀ + B pₛ, with level 0 at the top.
+//! The vertical coordinate as kernels see it, and sums down a column.
 
+use super::hybrid::Hybrid;
 use crate::backend::{Column, Level, Point, Profile, Program, Real, Table, Var};
-use crate::config::LevelTable;
 use crate::numerics::constants::P0;
 
-/// The coordinate on the host.
-#[derive(Clone, Debug)]
-pub struct Hybrid(pub LevelTable);
-
-impl Hybrid {
-    pub fn count(&self) -> usize {
-        self.0.count()
-    }
-
-    pub fn top_pressure(&self) -> f64 {
-        self.0.a_interface[0] * P0
-    }
-
-    /// η = A + B at a layer's midpoint.
-    pub fn eta(&self, k: usize) -> f64 {
-        self.0.a_mid[k] + self.0.b_mid[k]
-    }
-
-    /// η at the interface above layer k.
-    pub fn interface_eta(&self, k: usize) -> f64 {
-        self.0.a_interface[k] + self.0.b_interface[k]
-    }
-
-    pub fn delta_a(&self, k: usize) -> f64 {
-        self.0.a_interface[k + 1] - self.0.a_interface[k]
-    }
-
-    pub fn delta_b(&self, k: usize) -> f64 {
-        self.0.b_interface[k + 1] - self.0.b_interface[k]
-    }
-
-    /// The thickness of a layer that lies on the coordinate's surfaces.
-    pub fn thickness(&self, k: usize, surface_pressure: f64) -> f64 {
-        self.delta_a(k) * P0 + self.delta_b(k) * surface_pressure
-    }
-
-    /// The tables' own midpoint pressure.
-    pub fn pressure(&self, k: usize, surface_pressure: f64) -> f64 {
-        self.0.a_mid[k] * P0 + self.0.b_mid[k] * surface_pressure
-    }
-
-    /// Each layer's thickness, and the pressure halfway between its interfaces.
-    pub fn layers(&self, surface_pressure: f64) -> impl Iterator<Item = (f64, f64)> {
-        (0..self.count()).scan(self.top_pressure(), move |above, k| {
-            let thickness = self.thickness(k, surface_pressure);
-            let pressure = *above + thickness / 2.0;
-            *above += thickness;
-            Some((thickness, pressure))
-        })
-    }
-}
-
-/// The coordinate as kernels see it.
 #[derive(Clone, Copy)]
 pub struct Coordinate {
     pub top_pressure: f64,
@@ -73,14 +20,14 @@ impl Coordinate {
         Self {
             top_pressure: levels.top_pressure(),
             standard_thickness: program.table("standard thickness", |k| levels.thickness(k, P0)),
-            b_below: program.table("B below", |k| levels.0.b_interface[k + 1]),
+            b_below: program.table("B below", |k| levels.b_interface[k + 1]),
             thickness: [
                 program.table("ΔA p0", |k| levels.delta_a(k) * P0),
                 program.table("ΔB", |k| levels.delta_b(k)),
             ],
             pressure: [
-                program.table("A p0", |k| levels.0.a_mid[k] * P0),
-                program.table("B", |k| levels.0.b_mid[k]),
+                program.table("A p0", |k| levels.a_mid[k] * P0),
+                program.table("B", |k| levels.b_mid[k]),
             ],
         }
     }

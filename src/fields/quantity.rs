@@ -1,6 +1,6 @@
 //! How files name and describe the model's fields.
 
-use crate::config::Variable;
+use super::variable::Variable;
 use crate::netcdf::{self, Dimension};
 
 /// Where in a column a field has values.

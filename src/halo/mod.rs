@@ -8,10 +8,9 @@
 mod routes;
 mod tiling;
 
-pub use routes::{Neighbours, Peer, Route};
-pub use tiling::{NO_PART, Tile, Tiling};
-
 use crate::mesh::LocalMesh;
+pub use routes::{Neighbours, Route};
+pub use tiling::{NO_PART, Tile, Tiling};
 
 /// Everything a backend needs to know of the mesh's connectivity. Backends address nodes and
 /// elements by *row*, their place in the tiling's order.

@@ -6,8 +6,8 @@ use super::cells::{self, CellMesh, Dealer, RawMesh, Summary};
 use super::cubed_sphere::CubedSphere;
 use super::geometry::{MeshSize, Patch};
 use super::local::LocalMesh;
+use super::settings::{CubeMap, MeshSettings, MeshSource};
 use super::{formats, generated, partition};
-use crate::config::{CubeMap, MeshSettings, MeshSource};
 use crate::error::{Error, Result};
 use crate::parallel::Communicator;
 

@@ -14,6 +14,7 @@ mod local;
 mod map;
 mod metric;
 mod partition;
+mod settings;
 mod spectrum;
 mod statistics;
 mod tensor;
@@ -22,12 +23,14 @@ mod tests;
 mod vector;
 
 pub use geometry::MeshSize;
-#[cfg(test)]
-pub use global::build;
 pub use global::{Assignment, GlobalMesh};
 pub use inspection::{Inspection, MeshReport, PartReport};
 pub use local::{Element, Geometry, LocalMesh, Node, Sharer};
 pub use metric::{PointMetric, Symmetric};
 pub use partition::files::MOST_PARTS;
+pub use settings::{CUBE_MAPS, CubeMap, MeshSettings, MeshSource, Planet, read_mesh, read_planet};
 pub use spectrum::{Scalings, Spectrum};
-pub use statistics::{Extent, MeshStatistics};
+pub use statistics::Extent;
+
+#[cfg(test)]
+pub use global::build;

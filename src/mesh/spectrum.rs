@@ -10,7 +10,7 @@ use std::array::from_fn;
 use super::assembly::Assembly;
 use super::local::LocalMesh;
 use super::metric::{PointMetric, Symmetric};
-use crate::config::CubeMap;
+use super::settings::CubeMap;
 use crate::numerics::gll::{DERIVATIVE, Matrix, NP, POINTS, WEAK_DERIVATIVE};
 use crate::parallel::Communicator;
 
@@ -168,7 +168,7 @@ mod tests {
     use approx::assert_relative_eq;
 
     use super::*;
-    use crate::config::MeshSource;
+    use crate::mesh::settings::MeshSource;
     use crate::mesh::tests::whole;
 
     const SCALINGS: Scalings = Scalings { hyperviscosity: 3.0, sponge: 1.0 };

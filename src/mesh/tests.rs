@@ -9,9 +9,9 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::map::{CORNER_POINTS, point_coordinates};
+use super::settings::{CubeMap, MeshSettings, MeshSource};
 use super::vector::{cross, dot, norm, scale, subtract};
 use super::*;
-use crate::config::{CubeMap, MeshSettings, MeshSource};
 use crate::numerics::gll::{DERIVATIVE, NP, POINTS, point_weight};
 use crate::parallel::Communicator;
 

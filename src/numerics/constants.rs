@@ -13,3 +13,4 @@ pub const CP: f64 = 1005.0;
 pub const KAPPA: f64 = R_DRY / CP;
 /// Seconds in a day.
 pub const DAY: f64 = 86400.0;
+pub const SECONDS_IN_DAY: u64 = DAY as u64;

@@ -4,8 +4,10 @@
 
 mod gaussian;
 mod horizontal;
+mod keys;
 mod locate;
 mod placement;
+mod settings;
 mod stencil;
 mod targets;
 #[cfg(test)]
@@ -13,6 +15,8 @@ mod tests;
 mod vertical;
 
 pub use horizontal::{MOST_KEPT_WEIGHTS, Remapper, Source};
+pub use keys::{LatLonKeys, read_grid, read_interpolation, read_vertical};
+pub use settings::{Grid, GridSize, Interpolation, Latitudes, Station, VerticalAxis};
 pub use stencil::LANES;
 pub use targets::{Domain, Targets};
 pub use vertical::{Brackets, Ends, interface_pressures};

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::locate::Claim;
-use crate::config::Interpolation;
+use super::settings::Interpolation;
 use crate::mesh::LocalMesh;
 use crate::numerics::gll::{NODES, NP, POINTS};
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::gaussian;
-use crate::config::{Grid, GridSize, Latitudes, Station};
+use super::settings::{Grid, GridSize, Latitudes, Station};
 use crate::error::{Error, Result};
 use crate::mesh::{Geometry, LocalMesh};
 

@@ -1,11 +1,9 @@
 use approx::assert_abs_diff_eq;
 
+use super::settings::{Grid, GridSize, Interpolation, Latitudes, Station, VerticalAxis};
 use super::*;
-use crate::config::{
-    CubeMap, Grid, GridSize, Interpolation, Latitudes, MeshSettings, MeshSource, Station, VerticalAxis,
-};
 use crate::fields::Layers;
-use crate::mesh::{self, Geometry, LocalMesh, Node};
+use crate::mesh::{self, CubeMap, Geometry, LocalMesh, MeshSettings, MeshSource, Node};
 use crate::numerics::constants::GRAVITY;
 use crate::parallel::Communicator;
 use Interpolation::{Bilinear, Spectral};

@@ -1,6 +1,6 @@
 //! Interpolation within columns, to pressures or heights. Fields are laid out `[level][node]`.
 
-use crate::config::VerticalAxis;
+use super::settings::VerticalAxis;
 use crate::fields::Layers;
 use crate::numerics::constants::GRAVITY;
 

@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use super::Simulation;
 use crate::backend::Field;
-use crate::config::{Start, Variable};
 use crate::dynamics::Model;
 use crate::error::Result;
-use crate::fields::{Layers, Quantity};
-use crate::storage::{self, Checkpoint, Output};
+use crate::fields::{Layers, Quantity, Variable};
+use crate::storage::{self, Checkpoint, Output, Start};
 
 const INITIAL_MASS: &str = "initial_mass";
 const FIRST_CYCLE: &str = "first_cycle_budget";

@@ -1,17 +1,19 @@
 //! A run's arrays and kernels, declared for its real mesh or sketched before there is one.
 
+use super::settings::Settings;
 use crate::backend::{Program, Shape};
-use crate::cases::{self, Case};
-use crate::config::{Settings, Variable, VerticalAxis};
+use crate::cases::{Conditions, InitialState};
 use crate::diagnostics::Diagnostics;
 use crate::dynamics::stability::Stability;
 use crate::dynamics::{Model, Parameters};
+use crate::fields::Variable;
 use crate::mesh::{Geometry, MeshSize};
+use crate::regrid::VerticalAxis;
 
 /// Nothing is allocated or compiled yet.
 pub struct Declared {
     pub program: Program,
-    pub case: Box<dyn Case>,
+    pub case: Box<dyn InitialState>,
     pub model: Model,
     pub diagnostics: Diagnostics,
 }
@@ -24,7 +26,15 @@ impl Declared {
         has_walls: bool,
         stability: Stability,
     ) -> Self {
-        let case = cases::select(settings, geometry);
+        let Settings { levels, planet, tracers, .. } = settings;
+        let conditions = Conditions {
+            values: &settings.case.values,
+            levels,
+            planet: *planet,
+            geometry,
+            tracers: *tracers,
+        };
+        let case = (settings.case.case().initial_state)(&conditions);
         let safe_step =
             stability.safe_step(settings.dynamics.scheme, settings.time.qsplit, settings.tracers.count > 0);
         let clock = settings.time.clock(safe_step);
@@ -47,7 +57,7 @@ impl Declared {
 
     /// The same before the mesh is built, on a stand-in for it. Good for sizes and for kernels' text.
     pub fn without_mesh(settings: &Settings, shape: Shape) -> Self {
-        let geometry = match settings.case.objection_to_surface(false) {
+        let geometry = match settings.case.case().objection_to_geometry(false) {
             None => Geometry::Sphere,
             Some(_) => Geometry::Plane { lower: [0.0; 2], upper: [1.0; 2] },
         };

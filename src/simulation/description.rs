@@ -3,11 +3,12 @@
 use super::Gpus;
 use super::memory::MemoryNeed;
 use super::mesh_facts::MeshFacts;
-use crate::config::{Clock, Dissipation, MeshSource, Settings};
+use super::settings::Settings;
 use crate::diagnostics::model_time;
 use crate::dynamics::stability::Limit;
-use crate::dynamics::{Parameters, sponge_strength};
+use crate::dynamics::{Clock, Dissipation, Parameters, sponge_strength};
 use crate::error::{Error, Result};
+use crate::mesh::MeshSource;
 use crate::parallel::Communicator;
 use crate::storage;
 
@@ -40,7 +41,7 @@ fn case_line(settings: &Settings, parameters: &Parameters) -> String {
     let level = if parameters.clock.rsplit == 0 { "Eulerian level" } else { "floating level" };
     let (levels, tracers) =
         (counted(parameters.levels.count(), level), counted(parameters.tracers.count, "tracer"));
-    format!("{}, {levels}, {tracers}", settings.case.name())
+    format!("{}, {levels}, {tracers}", settings.case.name)
 }
 
 fn mesh_line(source: &MeshSource, mesh: &MeshFacts, has_walls: bool) -> String {
@@ -123,7 +124,8 @@ fn limit_notice(limit: &Limit) -> Option<String> {
 impl Description {
     pub(super) fn new(settings: &Settings, parameters: &Parameters, mesh: &MeshFacts) -> Result<Self> {
         let (clock, limits) = (&parameters.clock, mesh.stability.limits(parameters));
-        let history = storage::describe_history(settings, clock, mesh.domain)?;
+        let history =
+            storage::describe_history(&settings.history, settings.levels.count(), clock, mesh.domain)?;
         let mut lines = vec![
             ("Case", case_line(settings, parameters)),
             ("Mesh", mesh_line(&settings.mesh.source, mesh, parameters.has_walls)),

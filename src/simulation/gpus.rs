@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::backend::Hardware;
-use crate::config::GpuAwareMpi;
+use crate::backend::{GpuAwareMpi, Hardware};
 use crate::error::{Error, Result};
 use crate::parallel::{self, Communicator};
 

@@ -1,7 +1,8 @@
 //! How much memory a run will need, known before its mesh is built, and how much it has used.
 
 use super::Sketch;
-use crate::config::{Clock, Settings};
+use super::settings::Settings;
+use crate::dynamics::Clock;
 use crate::error::Result;
 use crate::mesh::MeshSize;
 use crate::regrid::Domain;
@@ -69,7 +70,8 @@ impl MemoryNeed {
         domain: Domain,
         ranks: usize,
     ) -> Result<Self> {
-        let (each, more_on_root) = storage::history_bytes(settings, clock, domain, ranks)?;
+        let (each, more_on_root) =
+            storage::history_bytes(&settings.history, settings.levels.count(), clock, domain, ranks)?;
         Ok(Self { host: self.host + each, more_on_root: self.more_on_root + more_on_root, ..self })
     }
 }

@@ -1,6 +1,6 @@
 //! Builds the mesh, and measures what the model and its description take from it.
 
-use crate::config::Settings;
+use super::settings::Settings;
 use crate::dynamics::stability::Stability;
 use crate::error::{Error, Result};
 use crate::mesh::{Assignment, Geometry, GlobalMesh, LocalMesh};
@@ -29,7 +29,8 @@ impl MeshFacts {
     ) -> Result<(LocalMesh, Self)> {
         let (radius, notices) = (settings.planet.radius, global_mesh.notices().to_vec());
         let mesh = global_mesh.build(assignment, ranks)?;
-        if let Some(objection) = settings.case.objection_to_surface(mesh.geometry != Geometry::Sphere) {
+        if let Some(objection) = settings.case.case().objection_to_geometry(mesh.geometry != Geometry::Sphere)
+        {
             return Err(Error::input(objection));
         }
         let statistics = mesh.statistics(ranks);

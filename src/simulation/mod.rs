@@ -11,19 +11,20 @@ mod memory;
 mod mesh_facts;
 mod preview;
 mod report;
+mod settings;
 mod setup;
 mod signals;
 mod time_loop;
 
 use crate::backend::Device;
-use crate::cases::Case;
-use crate::config::{Settings, Variable};
+use crate::cases::InitialState;
 use crate::diagnostics::{self, Baseline, CycleBudget, Diagnostics, Globe};
 use crate::dynamics::{Model, Moment};
+use crate::fields::Variable;
 use crate::mesh::LocalMesh;
 use crate::numerics::gll::POINTS;
 use crate::parallel::Communicator;
-use crate::storage;
+use crate::storage::Run;
 pub use console::{Console, years_per_day};
 pub use declared::{Declared, Sketch};
 pub use description::{Description, counted};
@@ -32,6 +33,7 @@ pub use gpus::Gpus;
 pub use memory::{MemoryNeed, mebibytes};
 pub use preview::preview;
 pub use report::Report;
+pub use settings::{Loaded, Settings, load, load_text};
 pub use setup::Planned;
 pub use signals::{StopRequest, survive_file_size_limit};
 pub use time_loop::run;
@@ -39,24 +41,19 @@ pub use time_loop::run;
 /// What a run is, apart from its state.
 pub struct Setup {
     pub settings: Settings,
+    recorded: String,
     pub ranks: Communicator,
     pub mesh: LocalMesh,
-    pub case: Box<dyn Case>,
+    pub case: Box<dyn InitialState>,
     pub model: Model,
     pub diagnostics: Diagnostics,
     pub description: Description,
 }
 
 impl Setup {
-    pub fn run(&self) -> storage::Run<'_> {
+    pub fn run(&self) -> Run<'_> {
         let parameters = &self.model.parameters;
-        storage::Run {
-            settings: &self.settings,
-            clock: parameters.clock,
-            levels: &parameters.levels.0,
-            mesh: &self.mesh,
-            world: &self.ranks,
-        }
+        self.settings.for_files(&self.recorded, parameters.clock, &parameters.levels, &self.mesh, &self.ranks)
     }
 
     /// Element points times levels, on all ranks together.

@@ -1,13 +1,13 @@
 //! The description of a run, made on a machine that need not be able to run it.
 
 use super::mesh_facts::MeshFacts;
+use super::settings::Settings;
 use super::{Declared, Description, FreeMemory, MemoryNeed, Sketch};
-use crate::backend::{Hardware, Shape};
-use crate::config::{Device, MeshSource, Settings, Start};
+use crate::backend::{DeviceChoice, Hardware, Shape};
 use crate::error::Result;
-use crate::mesh::{Assignment, GlobalMesh};
+use crate::mesh::{Assignment, GlobalMesh, MeshSource};
 use crate::parallel::Communicator;
-use crate::storage::{self, Checkpoint, Columns, Run};
+use crate::storage::{self, Checkpoint, Columns, Run, Start};
 
 /// A finer cubed sphere is not built: its element sizes are scaled from this one's, to within 1%.
 const FINEST_BUILT: usize = 96;
@@ -35,17 +35,21 @@ pub fn preview(settings: &Settings, ranks: usize, world: &Communicator) -> Resul
     let need = MemoryNeed::estimate(&Sketch::new(settings, size, ranks, threads));
     let need = need.with_history(settings, &model.parameters.clock, facts.domain, ranks)?;
     let mut description = Description::new(settings, &model.parameters, &facts)?;
-    let (clock, levels) = (model.parameters.clock, &model.parameters.levels.0);
+    let (clock, levels) = (model.parameters.clock, &model.parameters.levels);
     let columns = if refinement == 1.0 { Columns::OfMesh } else { Columns::Unbuilt(size.nodes) };
-    try_inputs(&Run { settings, clock, levels, mesh: &mesh, world }, columns, &mut description);
+    try_inputs(
+        settings,
+        &settings.for_files(&settings.recorded(), clock, levels, &mesh, world),
+        columns,
+        &mut description,
+    );
     description.add_hardware(&hardware, ranks, need);
     Ok(description)
 }
 
 /// Opens the files that the run would start from. A fault is only a notice, since a job that is
 /// still in the queue may yet write them.
-fn try_inputs(run: &Run, columns: Columns, description: &mut Description) {
-    let settings = run.settings;
+fn try_inputs(settings: &Settings, run: &Run, columns: Columns, description: &mut Description) {
     match Checkpoint::preview(run, columns) {
         Ok(None) => {}
         Ok(Some((path, step))) => {
@@ -58,7 +62,7 @@ fn try_inputs(run: &Run, columns: Columns, description: &mut Description) {
         }
         Err(why) => description.add_refusal(&why),
     }
-    if let Some(path) = settings.case.topography()
+    if let Some(path) = settings.case.topography.as_deref()
         && let Err(why) = storage::check_topography(run, path, columns)
     {
         description.add_refusal(&why);
@@ -81,7 +85,7 @@ fn processor(settings: &Settings, world: &Communicator) -> (String, Option<usize
         Ok(hardware) => (hardware.to_string(), hardware.threads()),
         Err(why) => (
             format!("not available on this machine ({why})"),
-            (settings.execution.device != Device::Gpu).then_some(1),
+            (settings.execution.device != DeviceChoice::Gpu).then_some(1),
         ),
     }
 }

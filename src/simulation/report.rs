@@ -3,7 +3,7 @@
 use super::Simulation;
 use super::console::years_per_day;
 use super::gpus::RankGpu;
-use crate::config::Variable;
+use crate::fields::Variable;
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Report {

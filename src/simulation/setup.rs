@@ -1,16 +1,15 @@
 //! From settings to a simulation: the mesh, the numbers it decides, the kernels, the first state.
 
 use super::mesh_facts::MeshFacts;
+use super::settings::Settings;
 use super::{Declared, Description, FreeMemory, Gpus, MemoryNeed, Setup, Simulation, Sketch, checkpoint};
-use crate::backend::{Device, Hardware, Program, Shape};
-use crate::cases;
-use crate::config::{GpuAwareMpi, Settings};
+use crate::backend::{Device, GpuAwareMpi, Hardware, Program, Shape};
 use crate::diagnostics::{Baseline, Globe};
 use crate::error::Result;
-use crate::halo;
 use crate::mesh::{Assignment, GlobalMesh};
 use crate::parallel::Communicator;
 use crate::storage::{self, Checkpoint};
+use crate::{cases, halo};
 
 /// A run whose mesh is built. Its checkpoint, topography and team sizes are still to be checked.
 pub struct Planned {
@@ -44,7 +43,16 @@ impl Planned {
         let mut description = Description::new(&settings, &model.parameters, &facts)?;
         description.add_hardware(&hardware.to_string(), ranks.size(), need);
         description.add_gpus(gpus);
-        let setup = Setup { settings, ranks: ranks.clone(), mesh, case, model, diagnostics, description };
+        let setup = Setup {
+            recorded: settings.recorded(),
+            settings,
+            ranks: ranks.clone(),
+            mesh,
+            case,
+            model,
+            diagnostics,
+            description,
+        };
         Ok(Self { setup, hardware, program, plan })
     }
 
@@ -55,7 +63,7 @@ impl Planned {
         let Setup { settings, ranks, mesh, case, model, .. } = &setup;
         let run = setup.run();
         let restored = Checkpoint::open(&run)?;
-        let surface_geopotential = match settings.case.topography() {
+        let surface_geopotential = match settings.case.topography.as_deref() {
             Some(path) => storage::read_topography(&run, path)?,
             None => mesh.nodes.iter().map(|node| case.surface_geopotential(node)).collect(),
         };

@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use super::blow_up::Trouble;
 use super::{Console, Extras, Report, Simulation, StopRequest, checkpoint};
-use crate::config::Variable;
 use crate::error::{Error, Result};
+use crate::fields::Variable;
 use crate::parallel::{Ballot, Profile, Timeline};
 use crate::storage::{Checkpoint, Output, write_json, write_whole};
 

@@ -134,7 +134,7 @@ pub fn misplaced_column(run: &Run, file: Option<&File>, tolerance: f64) -> Resul
             }
             Geometry::Plane { lower, upper } => {
                 let diagonal = libm::hypot(upper[0] - lower[0], upper[1] - lower[1]);
-                libm::hypot(to_east, to_north) / (diagonal * run.settings.planet.radius)
+                libm::hypot(to_east, to_north) / (diagonal * run.radius)
             }
         };
         distance <= tolerance

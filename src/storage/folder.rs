@@ -22,7 +22,7 @@ impl Folder {
 }
 
 fn claim_on_root(run: &Run) -> Result<File> {
-    let (folder, restart) = (&run.settings.output_dir, &run.settings.restart);
+    let (folder, restart) = (&run.output_dir, &run.restart);
     let lock = lock(folder)?;
     prove_writable(folder)?;
     remove_drafts(folder);

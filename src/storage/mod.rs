@@ -16,14 +16,16 @@ mod topography;
 
 use std::path::{Path, PathBuf};
 
-use crate::config::{Start, Variable};
 use crate::error::{Error, Result};
+use crate::fields::Variable;
 use checkpoint::Replaced;
-pub use checkpoint::{Checkpoint, FetchField, State};
+pub use checkpoint::{Checkpoint, FetchField, Restart, RestartFile, Start, State, read_restart};
 pub use disk::{write_json, write_whole};
 use folder::Folder;
 use history::History;
-pub use history::{Fetch, describe_history, history_bytes};
+pub use history::{
+    Fetch, HistorySettings, Schedule, StepSchedule, Stream, describe_history, history_bytes, read_history,
+};
 pub use run::{Columns, Run, SETTINGS_ATTRIBUTE, check_version, horizontal_names};
 pub use topography::{check_topography, read_topography};
 
@@ -40,7 +42,7 @@ impl Output {
     /// anything on disk, so every check of the input comes before it. `restored` is the checkpoint
     /// that the run starts from.
     pub fn start(run: &Run, restored: Option<&Checkpoint>) -> Result<Self> {
-        let continued = restored.filter(|_| matches!(run.settings.restart.start, Start::Continue(_)));
+        let continued = restored.filter(|_| matches!(run.restart.start, Start::Continue(_)));
         let streams = History::prepare(run, continued)?;
         let folder = Folder::claim(run)?;
         Ok(Self {
@@ -78,7 +80,7 @@ impl Output {
     /// Writes a numbered checkpoint in `restartdir`, and returns its path.
     pub fn checkpoint(&mut self, run: &Run, state: &State, fetch: FetchField) -> Result<PathBuf> {
         self.history.make_durable(run)?;
-        let path = run.settings.restart.dir.join(checkpoint::numbered_name(state.step));
+        let path = run.restart.dir.join(checkpoint::numbered_name(state.step));
         run.world.on_root(|| self.replaced.set_aside(&path))?;
         checkpoint::write(run, &path, state, &self.history.unfinished_means(), fetch)?;
         Ok(path)
@@ -88,7 +90,7 @@ impl Output {
     /// path. Only now are the history files and checkpoints that it replaced deleted.
     pub fn finish(&mut self, run: &Run, state: &State, fetch: FetchField) -> Result<PathBuf> {
         self.history.make_durable(run)?;
-        let path = run.settings.output_dir.join(checkpoint::FINAL_NAME);
+        let path = run.output_dir.join(checkpoint::FINAL_NAME);
         checkpoint::write(run, &path, state, &self.history.unfinished_means(), fetch)?;
         run.world.on_root(|| self.history.discard_previous().and_then(|()| self.replaced.discard()))?;
         Ok(path)

@@ -1,8 +1,12 @@
 //! The run that a file belongs to, and what every file says of it.
 
-use crate::config::{Clock, LevelTable, MeshSource, Settings};
+use std::path::Path;
+
+use super::checkpoint::Restart;
+use super::history::HistorySettings;
+use crate::dynamics::{Clock, Hybrid};
 use crate::error::Result;
-use crate::mesh::{Geometry, LocalMesh, Node};
+use crate::mesh::{Geometry, LocalMesh, MeshSource, Node};
 use crate::netcdf::{Attributes, Dimension, File, Kind, Variable};
 use crate::numerics::constants::P0;
 use crate::parallel::Communicator;
@@ -15,10 +19,20 @@ pub const EPOCH: &str = "2000-01-01 00:00:00";
 
 #[derive(Clone, Copy)]
 pub struct Run<'run> {
-    pub settings: &'run Settings,
+    /// The name of the test case.
+    pub case: &'run str,
+    /// The settings that determine the result, as a namelist.
+    pub recorded: &'run str,
+    pub mesh_source: &'run MeshSource,
+    /// The planet's, in metres.
+    pub radius: f64,
+    pub tracers: usize,
+    pub output_dir: &'run Path,
+    pub history: &'run HistorySettings,
+    pub restart: &'run Restart,
     pub clock: Clock,
     /// The levels in use, also where the test case makes them.
-    pub levels: &'run LevelTable,
+    pub levels: &'run Hybrid,
     pub mesh: &'run LocalMesh,
     pub world: &'run Communicator,
 }
@@ -52,24 +66,24 @@ impl Run<'_> {
             geometry: mesh.geometry,
             elements: mesh.global_elements,
             nodes: mesh.global_nodes,
-            radius: self.settings.planet.radius,
+            radius: self.radius,
         }
     }
 
     pub(super) fn global_attributes(&self, title: &str) -> Attributes {
         let mut attributes = Attributes::default();
         attributes.add("Conventions", "CF-1.8");
-        attributes.add("title", format!("{}: {title}", self.settings.case.name()));
+        attributes.add("title", format!("{}: {title}", self.case));
         attributes.add("source", format!("Isobar {}", env!("CARGO_PKG_VERSION")));
         attributes.add(VERSION_ATTRIBUTE, FORMAT_VERSION);
         attributes.add("np", 4);
-        if let MeshSource::CubedSphere { ne, .. } = self.settings.mesh.source {
+        if let MeshSource::CubedSphere { ne, .. } = *self.mesh_source {
             attributes.add("ne", ne as i32);
         }
         attributes.add("nlev", self.levels.count() as i32);
-        attributes.add("qsize", self.settings.tracers.count as i32);
+        attributes.add("qsize", self.tracers as i32);
         attributes.add("tstep", self.clock.tstep);
-        attributes.add(SETTINGS_ATTRIBUTE, self.settings.recorded());
+        attributes.add(SETTINGS_ATTRIBUTE, self.recorded);
         attributes
     }
 
@@ -120,7 +134,7 @@ impl Run<'_> {
     /// Longitude and latitude in degrees, or x and y in metres.
     pub(super) fn coordinates_of(&self, node: &Node) -> [f64; 2] {
         if self.is_planar() {
-            [0, 1].map(|axis| node.position[axis] * self.settings.planet.radius)
+            [0, 1].map(|axis| node.position[axis] * self.radius)
         } else {
             [node.lon.to_degrees(), node.lat.to_degrees()]
         }
@@ -128,7 +142,7 @@ impl Run<'_> {
 
     /// A column's area: in steradians, or in m² on a plane.
     pub(super) fn area_of(&self, node: &Node) -> f64 {
-        let radius = if self.is_planar() { self.settings.planet.radius } else { 1.0 };
+        let radius = if self.is_planar() { self.radius } else { 1.0 };
         node.area * radius * radius
     }
 }

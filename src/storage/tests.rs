@@ -6,15 +6,18 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::config::{self, LevelTable, Levels, Settings};
+use crate::config;
+use crate::dynamics::{Hybrid, Levels};
 use crate::fields::Quantity;
 use crate::mesh::{self, LocalMesh};
 use crate::netcdf::{File, Writer};
 use crate::parallel::Communicator;
+use crate::simulation::{Settings, load};
 
 struct Imitation {
     settings: Settings,
-    levels: LevelTable,
+    recorded: String,
+    levels: Hybrid,
     mesh: LocalMesh,
     world: Communicator,
 }
@@ -30,15 +33,20 @@ impl Imitation {
             out: Some(folder.to_str().unwrap().into()),
             ..Default::default()
         };
-        let (settings, world) = (config::load(&sources).unwrap().settings, Communicator::solo());
+        let (settings, world) = (load(&sources).unwrap().settings, Communicator::solo());
         let Levels::Table(levels) = settings.levels.clone() else { panic!("the levels are built in") };
         let mesh = mesh::build(&settings.mesh, settings.planet.radius, &world).unwrap();
-        Self { settings, levels, mesh, world }
+        Self { recorded: settings.recorded(), settings, levels, mesh, world }
     }
 
     fn run(&self) -> Run<'_> {
-        let clock = self.settings.time.clock(0.0);
-        Run { settings: &self.settings, clock, levels: &self.levels, mesh: &self.mesh, world: &self.world }
+        self.settings.for_files(
+            &self.recorded,
+            self.settings.time.clock(0.0),
+            &self.levels,
+            &self.mesh,
+            &self.world,
+        )
     }
 
     /// Runs to the end, with a checkpoint at step 5.

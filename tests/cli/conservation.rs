@@ -1,7 +1,7 @@
 //! What transport conserves, and the bounds that its limiters keep.
 
 use isobar::backend::Field;
-use isobar::config::Variable;
+use isobar::fields::Variable;
 use isobar::mesh::Node;
 
 use crate::support::largest;

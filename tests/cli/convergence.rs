@@ -1,7 +1,7 @@
 //! Orders of accuracy in time and space, and settings with an exact equivalent.
 
 use approx::assert_abs_diff_eq;
-use isobar::config::Variable;
+use isobar::fields::Variable;
 use isobar::mesh::Node;
 
 use crate::trial::{Trial, distance, relative_distance};

@@ -1,7 +1,7 @@
 //! Forcing and moisture, against their formulas worked out column by column.
 
-use isobar::config::Variable;
 use isobar::dynamics::Hybrid;
+use isobar::fields::Variable;
 use isobar::numerics::constants::{GRAVITY, KAPPA, P0, R_DRY, R_VAPOUR};
 
 use crate::trial::{Trial, distance, relative_distance};

@@ -63,7 +63,7 @@ fn fields_remapped_together_equal_those_remapped_singly() {
 #[test]
 fn each_variable_can_be_written_alone() {
     let sandbox = Sandbox::new();
-    for (name, _) in isobar::config::Variable::NAMED {
+    for (name, _) in isobar::fields::Variable::NAMED {
         let job = run(&sandbox, "a").set("nmax=0 output_grid=native");
         job.set(&format!("output_varnames1={name}")).succeeds();
         assert!(!sandbox.variable("a/jw_baroclinic1.nc", name).is_empty());

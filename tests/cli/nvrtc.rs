@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use isobar::backend::{Shape, compile_only};
-use isobar::config::{self, Namelist, Sources};
-use isobar::simulation::Declared;
+use isobar::config::{Namelist, Sources};
+use isobar::simulation::{Declared, load};
 
 use crate::same_bits::variants;
 use crate::support::{Sandbox, repository, skip_without};
@@ -15,7 +15,7 @@ const COMPUTE_CAPABILITY: u32 = 90;
 
 fn declare(config: &Path) -> Declared {
     let sources = Sources { namelist: Namelist::File(config.into()), ..Sources::default() };
-    let settings = config::load(&sources).unwrap().settings;
+    let settings = load(&sources).unwrap().settings;
     let shape = Shape::estimate(24, 4, settings.levels.count(), settings.tracers.count, 8);
     Declared::without_mesh(&settings, shape)
 }

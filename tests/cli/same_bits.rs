@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use isobar::backend::Hardware;
-use isobar::config::{Device, Execution, Simd};
+use isobar::backend::{DeviceChoice, Execution, Hardware, SimdChoice};
 use isobar::parallel::Communicator;
 
 use crate::support::{Sandbox, files_in, repository, skip};
@@ -124,7 +123,7 @@ fn of_every_kernel_at_every_simd_width_and_on_3_ranks() {
 
 #[test]
 fn with_avx_512() {
-    let execution = Execution { device: Device::Cpu, simd: Simd::Avx512, ..Execution::default() };
+    let execution = Execution { device: DeviceChoice::Cpu, simd: SimdChoice::Avx512, ..Execution::default() };
     if Hardware::select(&execution, &Communicator::solo()).is_err() {
         return skip("this CPU has no AVX-512");
     }

@@ -1,11 +1,12 @@
 //! A model inside the test's own process, whose fields can be read and written.
 
 use isobar::backend::{Device, Field};
-use isobar::config::{self, Namelist, Settings, Sources, Variable};
+use isobar::config::{Namelist, Sources};
 use isobar::dynamics::{Fields, Model, Moment};
+use isobar::fields::Variable;
 use isobar::mesh::{Assignment, Node};
 use isobar::parallel::Communicator;
-use isobar::simulation::{Extras, Planned, Simulation};
+use isobar::simulation::{Extras, Planned, Settings, Simulation, load};
 
 use crate::support::{SMALL, largest};
 
@@ -14,7 +15,7 @@ pub fn settings(assignments: &str) -> Settings {
     let assignments = ["device=cpu"].into_iter().chain(assignments.split_whitespace()).map(String::from);
     let namelist = Namelist::Text(SMALL.into());
     let sources = Sources { namelist, assignments: assignments.collect(), ..Sources::default() };
-    config::load(&sources).unwrap_or_else(|why| panic!("{why}")).settings
+    load(&sources).unwrap_or_else(|why| panic!("{why}")).settings
 }
 
 /// The largest difference between two fields.

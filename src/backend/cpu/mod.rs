@@ -21,19 +21,6 @@ use std::rc::Rc;
 use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
-use arena::Arena;
-pub(super) use column::ColumnBody;
-#[cfg(test)]
-pub(super) use lanes::Lanes;
-use pool::Pool;
-use schedule::Schedule;
-pub(super) use schedule::plan;
-use scratch::Share;
-pub(super) use simd::Isa;
-use stage::Division;
-pub(super) use stage::StageBody;
-use transfer::{pack, unpack};
-
 use super::layout::{Backend, FOREIGN, Layout, NO_ALARM, hash_term};
 use super::memory::Space;
 use super::program::Body;
@@ -42,6 +29,19 @@ use super::transfer::Transfer;
 use super::{Field, Launch};
 use crate::error::{Error, Result};
 use crate::parallel::{Courier, Packed};
+use arena::Arena;
+pub(super) use column::ColumnBody;
+use pool::Pool;
+pub use schedule::Schedule;
+pub(super) use schedule::plan;
+use scratch::Share;
+pub(super) use simd::Isa;
+use stage::Division;
+pub(super) use stage::StageBody;
+use transfer::{pack, unpack};
+
+#[cfg(test)]
+pub(super) use lanes::Lanes;
 
 pub(super) fn cores_online() -> usize {
     // SAFETY: `sysconf` takes no pointers.

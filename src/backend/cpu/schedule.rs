@@ -107,13 +107,13 @@ fn blocks_of_parts(plan: &Plan, tile: &Tile) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config;
     use crate::mesh::{Assignment, GlobalMesh};
     use crate::parallel::Communicator;
+    use crate::simulation::load_text;
 
     #[test]
     fn only_scattered_tiles_are_made_smaller() {
-        let settings = config::load_text("&ctl_nl test_case='pressure_pulse' ne=20 /").unwrap().settings;
+        let settings = load_text("&ctl_nl test_case='pressure_pulse' ne=20 /").unwrap().settings;
         let ranks = &Communicator::solo();
         let mut mesh =
             GlobalMesh::load(&settings.mesh, 1.0, ranks).unwrap().build(Assignment::Internal, ranks).unwrap();

@@ -1,10 +1,11 @@
 //! The instruction sets, and the one call that picks among them.
 
 use super::lanes::{self, Lanes};
+use crate::backend::Real;
+use crate::backend::settings::SimdChoice;
+
 #[cfg(target_arch = "x86_64")]
 use super::x86;
-use crate::backend::Real;
-use crate::config;
 
 /// A [`Real`] made of `LANES` doubles. All pointers must be valid for the values named.
 pub trait Simd: Real {
@@ -60,7 +61,7 @@ impl Isa {
         known.into_iter().filter(|&(_, present)| present).map(|(kind, _)| Self(kind)).collect()
     }
 
-    pub fn select(choice: config::Simd) -> Result<Self, String> {
+    pub fn select(choice: SimdChoice) -> Result<Self, String> {
         let native = Self::native();
         let named = |name: &str| {
             let found = native.iter().find(|isa| isa.to_string() == name);
@@ -69,17 +70,17 @@ impl Isa {
                 .ok_or_else(|| format!("simd asks for {name}, which this CPU lacks; try simd = 'auto'"))
         };
         match choice {
-            config::Simd::Auto => Ok(native.first().copied().unwrap_or(Self(Kind::Portable(1)))),
-            config::Simd::Width(width @ (1 | 2 | 4 | 8)) => Ok(native
+            SimdChoice::Auto => Ok(native.first().copied().unwrap_or(Self(Kind::Portable(1)))),
+            SimdChoice::Width(width @ (1 | 2 | 4 | 8)) => Ok(native
                 .iter()
                 .copied()
                 .find(|isa| isa.lanes() == width)
                 .unwrap_or(Self(Kind::Portable(width)))),
-            config::Simd::Width(width) => Err(format!("simd is {width}, but widths are 1, 2, 4 and 8")),
-            config::Simd::Avx2 => named("AVX2"),
-            config::Simd::Avx512 => named("AVX-512"),
-            config::Simd::Neon => named("NEON"),
-            config::Simd::Portable => Ok(Self(Kind::Portable(4))),
+            SimdChoice::Width(width) => Err(format!("simd is {width}, but widths are 1, 2, 4 and 8")),
+            SimdChoice::Avx2 => named("AVX2"),
+            SimdChoice::Avx512 => named("AVX-512"),
+            SimdChoice::Neon => named("NEON"),
+            SimdChoice::Portable => Ok(Self(Kind::Portable(4))),
         }
     }
 

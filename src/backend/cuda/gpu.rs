@@ -7,8 +7,8 @@ use cudarc::driver::{result as cuda, sys};
 
 use super::tile_lists::TileLists;
 use super::{LANES, compiler, source};
+use crate::backend::settings::Execution;
 use crate::backend::{Program, Team};
-use crate::config::Execution;
 use crate::error::{Error, Result};
 use crate::halo::Plan;
 use crate::mesh::LocalMesh;

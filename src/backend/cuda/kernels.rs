@@ -8,9 +8,9 @@ use super::source::{self, ColumnCut, Source};
 use super::tile_lists::TileExtent;
 use super::{Gpu, LANES, compiler};
 use crate::backend::layout::Layout;
+use crate::backend::settings::Execution;
 use crate::backend::transfer::Transfer;
 use crate::backend::{Field, Kernel, Launch, Program, Team};
-use crate::config::Execution;
 use crate::error::Result;
 use crate::parallel::Communicator;
 

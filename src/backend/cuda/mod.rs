@@ -14,7 +14,15 @@ mod tile_lists;
 use std::rc::Rc;
 use std::time::Instant;
 
-use driver::{Memory, Outcome, Stream, failure};
+use super::layout::{Backend, Layout, NO_ALARM};
+use super::memory::Space;
+use super::settings::{Execution, GpuAwareMpi};
+use super::transfer::Transfer;
+use super::{Field, Launch, Team};
+use crate::error::{Error, Result};
+use crate::parallel::{Communicator, Courier};
+pub use driver::Stream;
+use driver::{Memory, Outcome, failure};
 pub use gpu::versions;
 pub(super) use gpu::{Gpu, has_driver};
 pub use kernels::compile_only;
@@ -23,14 +31,6 @@ use mailbox::Mailbox;
 use queue::{Order, Queue};
 use resident::Resident;
 use tile_lists::TileLists;
-
-use super::layout::{Backend, Layout, NO_ALARM};
-use super::memory::Space;
-use super::transfer::Transfer;
-use super::{Field, Launch, Team};
-use crate::config::{Execution, GpuAwareMpi};
-use crate::error::{Error, Result};
-use crate::parallel::{Communicator, Courier};
 
 /// Adjacent levels stored together: 64 bytes, and a quarter of a warp.
 pub(super) const LANES: usize = 8;

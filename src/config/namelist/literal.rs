@@ -102,7 +102,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::config::tests::seeded())]
+        #![proptest_config(crate::seeded::seeded())]
 
         #[test]
         fn a_printed_real_reads_back_exactly(value in prop::num::f64::NORMAL | prop::num::f64::SUBNORMAL) {

@@ -9,10 +9,10 @@ mod spline;
 
 use super::Context;
 use super::blow_up::BlowUp;
+use super::settings::RemapMethod;
 use super::state::Fields;
 use super::vertical::Coordinate;
 use crate::backend::{Column, ColumnKernel, Field, Launch, Level, Point, Profile, Program, Real};
-use crate::config::RemapMethod;
 
 /// The kernel's scratch. Interface k is the one above layer k.
 #[derive(Clone, Copy)]

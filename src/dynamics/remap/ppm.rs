@@ -2,7 +2,7 @@
 
 use super::Profiles;
 use crate::backend::{Column, Level, Real};
-use crate::config::RemapMethod;
+use crate::dynamics::settings::RemapMethod;
 
 pub(super) fn is_ppm(method: RemapMethod) -> bool {
     !matches!(method, RemapMethod::Spline | RemapMethod::FilteredSpline)

@@ -2,7 +2,7 @@
 
 use super::Profiles;
 use crate::backend::{Column, Level, Profile, Real, Var};
-use crate::config::RemapMethod;
+use crate::dynamics::settings::RemapMethod;
 
 /// Smaller differences count as none. HOMME holds it in single precision.
 const TINY: f64 = 1e-12_f32 as f64;

@@ -3,10 +3,10 @@
 use super::Extrema;
 use super::limiters::{self, Air};
 use crate::backend::{Element, Field, Node, Plane, Pointwise, Real, Stage, lazy, plane};
-use crate::config::Limiter;
 use crate::dynamics::means::Means;
 use crate::dynamics::metrics::Metrics;
 use crate::dynamics::operators::{divergence, emit, gather, laplacian, nothing};
+use crate::dynamics::settings::Limiter;
 use crate::numerics::gll::DERIVATIVE;
 
 /// The thickness that the mean flux leaves at the start of each stage: dpⁿ − i·h div Ū.

@@ -1,7 +1,7 @@
 //! Limiters, which move tracer mass within an element and keep its total. Masses hold the factor J.
 
 use crate::backend::{Element, Plane, Pointwise, Real, Var, for_points, lazy, plane};
-use crate::config::Limiter;
+use crate::dynamics::settings::Limiter;
 
 /// The iterative limiter stops at an excess of this share of the mass. HOMME holds it in single precision.
 const TOLERANCE: f64 = 5e-14_f32 as f64;

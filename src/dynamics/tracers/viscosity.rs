@@ -2,9 +2,9 @@
 
 use super::limiters;
 use crate::backend::{Element, Field, Node, Real, Stage, plane};
-use crate::config::Limiter;
 use crate::dynamics::metrics::Metrics;
 use crate::dynamics::operators::{emit, gather, laplacian};
+use crate::dynamics::settings::Limiter;
 
 /// m ← limit(m − h ν ∇²(first Laplacian)).
 pub struct TracerViscosity {

@@ -5,15 +5,15 @@ use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
 use super::format::{CHECKSUM, Checksum, FINAL_NAME, FINGERPRINT};
-use crate::config::{self, Settings};
+use super::settings::RestartFile;
 use crate::error::{Error, Result};
 use crate::netcdf::File;
 use crate::storage::columns::SLAB_VALUES;
 use crate::storage::disk::with_suffix;
-use crate::storage::run::check_version;
+use crate::storage::run::{Run, check_version};
 
-pub fn find(settings: &Settings, which: &config::Checkpoint) -> Result<File> {
-    let config::Checkpoint::File(path) = which else { return latest(settings) };
+pub fn find(run: &Run, which: &RestartFile) -> Result<File> {
+    let RestartFile::Named(path) = which else { return latest(run) };
     let suffixed = with_suffix(path, ".h5");
     let file = File::open(if !path.exists() && suffixed.exists() { &suffixed } else { path })?;
     check_version(&file)?;
@@ -22,8 +22,8 @@ pub fn find(settings: &Settings, which: &config::Checkpoint) -> Result<File> {
 
 /// The checkpoint written last, passing over damaged ones. Time counts before the step, since a
 /// folder may still hold later steps of a run that has since been replaced.
-fn latest(settings: &Settings) -> Result<File> {
-    let (folder, restart_dir) = (&settings.output_dir, &settings.restart.dir);
+fn latest(run: &Run) -> Result<File> {
+    let (folder, restart_dir) = (&run.output_dir, &run.restart.dir);
     let numbered = numbered_in(restart_dir).map_err(|error| {
         Error::input(format!("restartfile = 'latest', but {} cannot be read: {error}", restart_dir.display()))
     })?;

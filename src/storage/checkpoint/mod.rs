@@ -4,9 +4,11 @@ mod format;
 mod locate;
 mod read;
 mod replaced;
+mod settings;
 mod write;
 
 pub use format::{FINAL_NAME, FetchField, State, numbered_name};
 pub use read::Checkpoint;
 pub use replaced::Replaced;
+pub use settings::{Restart, RestartFile, Start, read_restart};
 pub use write::{Extras, write};

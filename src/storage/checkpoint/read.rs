@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::format::{FINGERPRINT, fingerprint};
 use super::locate;
-use crate::config::Start;
+use super::settings::Start;
 use crate::error::{Error, Result};
 use crate::netcdf::File;
 use crate::storage::run::{SETTINGS_ATTRIBUTE, horizontal_names};
@@ -45,13 +45,13 @@ impl Checkpoint {
     }
 
     fn open_for(run: &Run, columns: Columns) -> Result<Option<Self>> {
-        let (settings, world) = (run.settings, run.world);
-        let (Start::Continue(which) | Start::Branch(which)) = &settings.restart.start else {
+        let world = run.world;
+        let (Start::Continue(which) | Start::Branch(which)) = &run.restart.start else {
             return Ok(None);
         };
         let is_built = columns == Columns::OfMesh;
         let fingerprint = is_built.then(|| fingerprint(run.mesh, world));
-        let file = world.kept_on_root(|| locate::find(settings, which))?;
+        let file = world.kept_on_root(|| locate::find(run, which))?;
         let contents = world.on_root(|| {
             let file = file.as_ref().expect("the root has it");
             check_mesh(run, file, columns.count(run), fingerprint.as_deref())?;
@@ -63,7 +63,7 @@ impl Checkpoint {
         {
             return Err(checkpoint.error(format!("it is from another mesh: column {column} lies elsewhere")));
         }
-        if matches!(settings.restart.start, Start::Continue(_)) {
+        if matches!(run.restart.start, Start::Continue(_)) {
             let file = checkpoint.file.as_ref();
             world.on_root(|| check_continuation(run, file.expect("the root has it"), checkpoint.step()))?;
         }
@@ -135,7 +135,7 @@ fn check_levels_and_tracers(run: &Run, file: &File) -> Result<()> {
             );
         }
     }
-    let (stored, qsize) = (file.attributes.number("qsize").unwrap_or(0.0), run.settings.tracers.count);
+    let (stored, qsize) = (file.attributes.number("qsize").unwrap_or(0.0), run.tracers);
     if stored != qsize as f64 {
         return Err(file.error(format!("it has {stored} tracers, and this run has qsize = {qsize}")));
     }
@@ -155,7 +155,7 @@ fn check_continuation(run: &Run, file: &File, step: u64) -> Result<()> {
             clock.total_steps
         )
     } else {
-        if file.attributes.text(SETTINGS_ATTRIBUTE) != Some(&run.settings.recorded()) {
+        if file.attributes.text(SETTINGS_ATTRIBUTE) != Some(run.recorded) {
             log::warn!(
                 "{} was written with other settings; the run goes on with its own",
                 file.path().display()

@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use super::format::{CHECKSUM, Checksum, FINGERPRINT, FetchField, State, fingerprint};
-use crate::config;
 use crate::error::Result;
-use crate::fields::{Layers, Quantity};
+use crate::fields::{self, Layers, Quantity};
 use crate::netcdf::{Dimension, Header, Variable, Writer};
 use crate::storage::disk::{Draft, cannot_write};
 use crate::storage::run::{EPOCH, horizontal_names, horizontal_variables, step_variable};
@@ -108,7 +107,7 @@ fn node_variables<'values>(
         field.along(&axes).with("coordinates", horizontal_names(planar).join(" "))
     };
     let [east, north] = horizontal_variables(planar, [&ncol, &ncol]);
-    let area = on_columns(&Quantity::of(config::Variable::Area, planar), None);
+    let area = on_columns(&Quantity::of(fields::Variable::Area, planar), None);
     let mut variables: Vec<_> =
         [east, north, area].into_iter().zip(geometry.iter().map(|values| Source::Held(values))).collect();
     for (index, field) in state.fields.iter().enumerate() {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::sample::{self, Fields, Values};
 use super::schema::{Content, Entry, FILL_VALUE, Schema};
-use crate::config::Variable;
+use crate::fields::Variable;
 use crate::regrid::{LANES, Source};
 
 /// The most values in a batch, over all ranks.

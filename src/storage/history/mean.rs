@@ -6,10 +6,11 @@ use super::batch::Stamp;
 use super::plan::level_count;
 use super::sample::{Fields, sampled};
 use super::schema::Schema;
-use crate::config::{StepSchedule, Variable, VerticalAxis};
+use super::settings::StepSchedule;
 use crate::error::Result;
-use crate::fields::Quantity;
+use crate::fields::{Quantity, Variable};
 use crate::netcdf::Dimension;
+use crate::regrid::VerticalAxis;
 use crate::storage::checkpoint::Extras;
 use crate::storage::{Checkpoint, Run};
 

@@ -9,6 +9,7 @@ mod pipeline;
 mod plan;
 mod sample;
 mod schema;
+mod settings;
 mod stream;
 
 use std::collections::BTreeMap;
@@ -17,9 +18,8 @@ use std::sync::Arc;
 
 use super::checkpoint::Extras;
 use super::{Checkpoint, Run, disk};
-use crate::config::Variable;
 use crate::error::{Error, Result};
-use crate::fields::Layers;
+use crate::fields::{Layers, Variable};
 use crate::regrid::Remapper;
 use batch::{Record, Stamp};
 use file::StreamFile;
@@ -28,6 +28,7 @@ use pipeline::Pipeline;
 pub use plan::{describe_history, history_bytes};
 use sample::{Fields, Values};
 use schema::Schema;
+pub use settings::{HistorySettings, Schedule, StepSchedule, Stream, read_history};
 use stream::ActiveStream;
 
 /// Fills a slice, `[level][node]`, with a variable of the present state. Every rank is asked for the
@@ -48,10 +49,10 @@ impl History {
     /// Builds the remappers and restores the means. Changes nothing on disk.
     pub fn prepare(run: &Run, continued: Option<&Checkpoint>) -> Result<Vec<ActiveStream>> {
         let mut streams: Vec<ActiveStream> = Vec::new();
-        for (stream, schedule, targets) in plan::active_streams(run.settings, &run.clock, run.domain())? {
+        for (stream, schedule, targets) in plan::active_streams(run.history, &run.clock, run.domain())? {
             let remapper = match streams.iter().find(|other| other.schema.remapper.targets == targets) {
                 Some(other) => other.schema.remapper.clone(),
-                None => Remapper::new(targets, run.mesh, run.settings.planet.radius, run.world)
+                None => Remapper::new(targets, run.mesh, run.radius, run.world)
                     .map(Arc::new)
                     .map_err(plan::of_stream(stream))?,
             };

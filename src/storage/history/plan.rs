@@ -3,23 +3,24 @@
 use super::batch::BATCH_VALUES;
 use super::pipeline::BATCHES_IN_FLIGHT;
 use super::schema::is_constant;
-use crate::config::{Clock, Settings, StepSchedule, Stream, Variable, VerticalAxis};
+use super::settings::{HistorySettings, StepSchedule, Stream};
+use crate::dynamics::Clock;
 use crate::error::{Error, Result};
-use crate::fields::Layers;
+use crate::fields::{Layers, Variable};
 use crate::mesh::Geometry;
-use crate::regrid::{Domain, MOST_KEPT_WEIGHTS, Targets};
+use crate::regrid::{Domain, MOST_KEPT_WEIGHTS, Targets, VerticalAxis};
 
 /// Memory that a rank keeps for the place of each target it owns, and for each set of weights.
 const PLACE_BYTES: u64 = 32;
 const WEIGHT_BYTES: u64 = 64;
 
 pub fn active_streams<'settings>(
-    settings: &'settings Settings,
+    settings: &'settings HistorySettings,
     clock: &Clock,
     domain: Domain,
 ) -> Result<Vec<(&'settings Stream, StepSchedule, Targets)>> {
     let mut active = Vec::new();
-    for stream in &settings.history.streams {
+    for stream in &settings.streams {
         if let Some(schedule) = stream.schedule.in_steps(clock) {
             active.push((stream, schedule, Targets::new(&stream.grid, domain).map_err(of_stream(stream))?));
         }
@@ -45,7 +46,12 @@ fn planes(stream: &Stream, nlev: usize) -> u64 {
 }
 
 /// Checks the streams, and describes each in a line.
-pub fn describe_history(settings: &Settings, clock: &Clock, domain: Domain) -> Result<Vec<String>> {
+pub fn describe_history(
+    settings: &HistorySettings,
+    nlev: usize,
+    clock: &Clock,
+    domain: Domain,
+) -> Result<Vec<String>> {
     let describe = |(stream, schedule, targets): (&Stream, StepSchedule, Targets)| {
         let names: Vec<String> = stream.variables.iter().map(Variable::to_string).collect();
         let place = match &targets {
@@ -61,9 +67,7 @@ pub fn describe_history(settings: &Settings, clock: &Clock, domain: Domain) -> R
             VerticalAxis::Pressure(levels) => format!(" and {} pressure levels", levels.len()),
             VerticalAxis::Height(levels) => format!(" and {} heights", levels.len()),
         };
-        let bytes = planes(stream, settings.levels.count())
-            * targets.count() as u64
-            * if stream.float32 { 4 } else { 8 };
+        let bytes = planes(stream, nlev) * targets.count() as u64 * if stream.float32 { 4 } else { 8 };
         format!(
             "{}: {} on {place}{levels}, {} {} steps, {} a record{}",
             stream.file_name,
@@ -78,10 +82,15 @@ pub fn describe_history(settings: &Settings, clock: &Clock, domain: Domain) -> R
 }
 
 /// An estimate of the host memory that history takes on each of `ranks`, and what more on the root.
-pub fn history_bytes(settings: &Settings, clock: &Clock, domain: Domain, ranks: usize) -> Result<(u64, u64)> {
+pub fn history_bytes(
+    settings: &HistorySettings,
+    nlev: usize,
+    clock: &Clock,
+    domain: Domain,
+    ranks: usize,
+) -> Result<(u64, u64)> {
     let (mut shared, mut largest_record) = (0, 0);
     for (stream, _, targets) in active_streams(settings, clock, domain)? {
-        let nlev = settings.levels.count();
         let (fetched, written) = (stream.variables.len() as u64 * nlev as u64, planes(stream, nlev));
         let copies = u64::from(stream.vertical != VerticalAxis::Model) + 2 * u64::from(stream.time_mean);
         shared += 8 * domain.nodes * (fetched + copies * written) + PLACE_BYTES * targets.count() as u64;

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::schema::{Content, Entry, Schema, is_constant};
-use crate::config::{Variable, VerticalAxis};
-use crate::fields::Layers;
+use crate::fields::{Layers, Variable};
 use crate::mesh::Node;
-use crate::regrid::{Brackets, Ends, Targets, interface_pressures};
+use crate::regrid::{Brackets, Ends, Targets, VerticalAxis, interface_pressures};
 use crate::storage::Run;
 
 /// A field laid out `[level][node]`, shared with the thread that remaps it.

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::config::{self, Interpolation, Station, Stream, VerticalAxis};
-use crate::fields::{Layers, Quantity};
+use super::settings::Stream;
+use crate::fields::{self, Layers, Quantity};
 use crate::netcdf::{Attribute, Dimension, Header, Kind, Variable};
 use crate::numerics::constants::P0;
-use crate::regrid::{Remapper, Targets};
+use crate::regrid::{Interpolation, Remapper, Station, Targets, VerticalAxis};
 use crate::storage::Run;
 use crate::storage::run::{EPOCH, horizontal_names, horizontal_variables, step_variable};
 
@@ -19,7 +19,7 @@ const FEW_POINTS: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Content {
-    Variable(config::Variable),
+    Variable(fields::Variable),
     /// The east (0) or north (1) coordinate of native columns.
     Coordinate(usize),
 }
@@ -56,7 +56,7 @@ impl Schema {
         let title = format!("history stream {}", stream.number);
         let mut schema = Self {
             stream: stream.clone(),
-            path: run.settings.output_dir.join(&stream.file_name),
+            path: run.output_dir.join(&stream.file_name),
             remapper,
             header: Header { attributes: run.global_attributes(&title), ..Header::default() },
             axes: Vec::new(),
@@ -118,7 +118,7 @@ impl Schema {
             VerticalAxis::Pressure(levels) => (levels, "pressure", "Pa", "air_pressure", "down"),
             VerticalAxis::Height(levels) => (levels, "height above sea level", "m", "altitude", "up"),
             VerticalAxis::Model => {
-                let variables = run.level_variables(self.stream.variables.contains(&config::Variable::Ps));
+                let variables = run.level_variables(self.stream.variables.contains(&fields::Variable::Ps));
                 return variables.into_iter().for_each(|(variable, values)| self.add_axis(variable, values));
             }
         };
@@ -188,7 +188,7 @@ impl Schema {
         list
     }
 
-    fn entry(&self, content: config::Variable, horizontal: &[Dimension], has_holes: bool) -> Entry {
+    fn entry(&self, content: fields::Variable, horizontal: &[Dimension], has_holes: bool) -> Entry {
         let (stream, targets) = (&self.stream, &self.remapper.targets);
         let field = Quantity::of(content, self.planar);
         let time = (!is_constant(content)).then(|| Dimension::unlimited("time"));
@@ -220,7 +220,7 @@ impl Schema {
                 .add("cell_methods", if stream.time_mean { "time: mean" } else { "time: point" });
         }
         // As in HOMME, so that tracers keep their bounds. It also keeps `mu_i` at exactly 1.
-        let is_bounded = matches!(content, config::Variable::Tracer(_) | config::Variable::MuI);
+        let is_bounded = matches!(content, fields::Variable::Tracer(_) | fields::Variable::MuI);
         let method = if is_bounded { Interpolation::Bilinear } else { stream.interpolation };
         Entry { content: Content::Variable(content), variable, levels, method, may_be_missing }
     }
@@ -236,7 +236,7 @@ fn hidden_from_cdo(variable: Variable) -> Variable {
 pub const FILL_VALUE: f64 = 9.969_209_968_386_869e36;
 
 /// Whether a variable is written once, without a time axis.
-pub fn is_constant(variable: config::Variable) -> bool {
-    use config::Variable::*;
+pub fn is_constant(variable: fields::Variable) -> bool {
+    use fields::Variable::*;
     matches!(variable, Geos | Phis | Area)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::mean::Mean;
 use super::schema::Schema;
-use crate::config::StepSchedule;
+use super::settings::StepSchedule;
 
 pub struct ActiveStream {
     pub schema: Arc<Schema>,

@@ -9,10 +9,10 @@ mod teams;
 
 use std::time::{Duration, Instant};
 
-use crate::backend::Hardware;
-use crate::config::{Execution, Settings, Threads};
+use crate::backend::{Execution, Hardware, Threads};
 use crate::error::{Error, Result};
 use crate::parallel::Communicator;
+use crate::simulation::Settings;
 use report::Layout;
 pub use report::Tuning;
 pub use stopwatch::ChangedBits;

@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use serde::Serialize;
 
-use crate::config::{Execution, Threads};
+use crate::backend::{Execution, Threads};
 use crate::simulation::counted;
 
 #[derive(Clone, Copy, Debug, Serialize)]

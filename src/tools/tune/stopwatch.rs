@@ -1,11 +1,11 @@
 //! Times layouts, and holds each to the bits of the first.
 
 use super::report::Layout;
-use crate::config::{Execution, Settings};
+use crate::backend::Execution;
 use crate::error::Error;
 use crate::mesh::Assignment;
 use crate::parallel::Communicator;
-use crate::simulation::{Planned, Simulation};
+use crate::simulation::{Planned, Settings, Simulation};
 
 /// A layout is timed for about this long, within these numbers of cycles.
 const TARGET_SECONDS: f64 = 0.5;
@@ -92,11 +92,12 @@ impl<'a> Stopwatch<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::simulation::load_text;
 
     #[test]
     fn a_layout_that_changes_the_bits_halts_the_search() {
         let text = "&ctl_nl test_case='jw_baroclinic', ne=2, tstep=600 / &isobar_nl nlev=4, device='cpu' /";
-        let (settings, solo) = (crate::config::load_text(text).unwrap().settings, Communicator::solo());
+        let (settings, solo) = (load_text(text).unwrap().settings, Communicator::solo());
         let execution = settings.execution.clone();
         let mut stopwatch = Stopwatch::new(settings, &solo);
         assert!(stopwatch.time(&execution).is_ok());

@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::report::{KernelSweep, Layout, Size};
 use super::stopwatch::{Halt, NOISE, Stopwatch};
-use crate::backend::Team;
-use crate::config::Execution;
+use crate::backend::{Execution, Team};
 use crate::simulation::{Extras, Simulation};
 
 const MOST_REPEATS: usize = 5;

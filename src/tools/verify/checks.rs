@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use super::options::{Options, Topic};
 use super::trial::{Outcome, Stand, Trial, Twist};
-use crate::backend::Hardware;
-use crate::config::{Device, Execution, GpuAwareMpi, Settings, Simd, Threads};
+use crate::backend::{DeviceChoice, Execution, GpuAwareMpi, Hardware, SimdChoice, Threads};
 use crate::mesh::Assignment;
 use crate::parallel::{self, Communicator};
-use crate::simulation::{Gpus, counted};
+use crate::simulation::{Gpus, Settings, counted};
 
 /// A rough cost of a step on one core, for each element point and level; each tracer's share of that;
 /// and the price of portable SIMD. Fixed, so that what is skipped does not depend on the load.
@@ -26,7 +25,8 @@ pub struct Check {
 
 /// Collective.
 pub fn list(stand: &Stand, baseline: &Trial, outcome: &Outcome, options: &Options) -> Vec<Check> {
-    let (cpu, gpu) = (moved_to(Device::Cpu, baseline, outcome), moved_to(Device::Gpu, baseline, outcome));
+    let (cpu, gpu) =
+        (moved_to(DeviceChoice::Cpu, baseline, outcome), moved_to(DeviceChoice::Gpu, baseline, outcome));
     let gpu =
         Hardware::select(&gpu.execution, stand.world).map(|_| gpu).map_err(|why| reason(&why.to_string()));
     let mut list = List { world: stand.world, baseline, options, checks: Vec::new() };
@@ -86,7 +86,13 @@ impl List<'_> {
         self.add(Topic::Threads, &format!("{threads} CPU threads"), Ok(trial));
 
         let mut seen = BTreeSet::from([usual.vectors]);
-        for simd in [Simd::Width(8), Simd::Width(4), Simd::Portable, Simd::Width(2), Simd::Width(1)] {
+        for simd in [
+            SimdChoice::Width(8),
+            SimdChoice::Width(4),
+            SimdChoice::Portable,
+            SimdChoice::Width(2),
+            SimdChoice::Width(1),
+        ] {
             let trial = laid_out(cpu, |e| e.simd = simd);
             let other = Cpu::of(&trial, self.world);
             let cycles = if other.is_portable() { 1 } else { trial.cycles };
@@ -174,9 +180,9 @@ impl Cpu {
 }
 
 /// The baseline on a CPU or a GPU. Sizes that suit one kind of processor may not launch on the other.
-fn moved_to(device: Device, baseline: &Trial, outcome: &Outcome) -> Trial {
+fn moved_to(device: DeviceChoice, baseline: &Trial, outcome: &Outcome) -> Trial {
     laid_out(baseline, |e| {
-        if (device == Device::Gpu) != outcome.on_gpu {
+        if (device == DeviceChoice::Gpu) != outcome.on_gpu {
             *e = Execution {
                 threads: Threads::All,
                 kernel_cache: e.kernel_cache.take(),

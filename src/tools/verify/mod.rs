@@ -11,10 +11,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use crate::config::{Device, Settings};
+use crate::backend::DeviceChoice;
 use crate::error::{Error, Result};
 use crate::parallel::{self, Communicator};
-use crate::simulation::{Console, counted};
+use crate::simulation::{Console, Settings, counted};
 use crate::tools::compare::{self, Verdict};
 use checks::Check;
 pub use options::{Options, Topic};
@@ -44,7 +44,7 @@ pub fn verify(
     let mut verifier =
         Verifier { stand: Stand::new(settings, world), baseline, scratch, references: BTreeMap::new() };
     let outcome = verifier.reference(options.cycles)?.0;
-    verifier.baseline.execution.device = if outcome.on_gpu { Device::Gpu } else { Device::Cpu };
+    verifier.baseline.execution.device = if outcome.on_gpu { DeviceChoice::Gpu } else { DeviceChoice::Cpu };
     let description = format!(
         "{} on {}; {}",
         counted(outcome.steps, "step"),

@@ -7,18 +7,18 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Device, Hardware, Launch, Watcher};
-use crate::config::{
-    Checkpoint, Diagnostics, Duration, Execution, Grid, Interpolation, Latitudes, Restart, Schedule,
-    Settings, Start, Stream, Variable, VerticalAxis,
-};
-use crate::dynamics::Moment;
+use crate::backend::{Device, Execution, Hardware, Launch, Watcher};
+use crate::diagnostics::DiagnosticsSettings;
+use crate::dynamics::{Duration, Moment};
 use crate::error::{Error, Result};
+use crate::fields::Variable;
 use crate::mesh::{Assignment, GlobalMesh};
 use crate::parallel::{Communicator, Disturbance};
+use crate::regrid::{Grid, Interpolation, Latitudes, VerticalAxis};
 use crate::simulation::{
-    self, Console, Extras, FreeMemory, MemoryNeed, Planned, Report, Simulation, Sketch, StopRequest,
+    self, Console, Extras, FreeMemory, MemoryNeed, Planned, Report, Settings, Simulation, Sketch, StopRequest,
 };
+use crate::storage::{Restart, RestartFile, Schedule, Start, Stream};
 
 #[derive(Clone)]
 pub struct Trial {
@@ -143,7 +143,7 @@ impl<'a> Stand<'a> {
         let Twist::Restart(ranks) = trial.twist else { return leg(trial, trial.cycles, Start::New) };
         leg(trial, 1, Start::New)?;
         let continued = Trial { ranks, assignment: Assignment::Internal, ..trial.clone() };
-        leg(&continued, trial.cycles, Start::Continue(Checkpoint::Latest))
+        leg(&continued, trial.cycles, Start::Continue(RestartFile::Latest))
     }
 
     /// The config, cut to `cycles`. Each stream has a record at the start and at the trial's end.
@@ -156,7 +156,7 @@ impl<'a> Stand<'a> {
         }
         Settings {
             execution: trial.execution.clone(),
-            diagnostics: Diagnostics { enabled: trial.twist == Twist::Diagnostics, every: 1 },
+            diagnostics: DiagnosticsSettings { enabled: trial.twist == Twist::Diagnostics, every: 1 },
             restart: Restart { start, every: None, dir: folder.into() },
             output_dir: folder.into(),
             ..settings

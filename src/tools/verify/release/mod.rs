@@ -1,10 +1,10 @@
 //! Small built-in runs whose state hashes are known, by which a build shows that it gives the release's bits.
 
-use crate::config::{self, Execution};
+use crate::backend::Execution;
 use crate::error::Result;
 use crate::mesh::Assignment;
 use crate::parallel::Communicator;
-use crate::simulation::{Extras, Planned};
+use crate::simulation::{Extras, Planned, load_text};
 
 pub struct PinnedRun {
     pub name: &'static str,
@@ -22,7 +22,7 @@ pub const PINNED_RUNS: [PinnedRun; 3] = [
 impl PinnedRun {
     /// The hash that these ranks give, on the processor that `execution` names. Collective.
     pub fn run(&self, execution: &Execution, ranks: &Communicator) -> Result<u64> {
-        let mut settings = config::load_text(self.namelist)?.settings;
+        let mut settings = load_text(self.namelist)?.settings;
         // Team sizes are chosen for the kernels of the user's own config.
         settings.execution =
             Execution { team_size: None, team_columns: None, kernel_teams: Vec::new(), ..execution.clone() };

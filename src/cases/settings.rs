@@ -1,0 +1,121 @@
+//! The configured test case, and what to try in place of one that is not built.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::case::Case;
+use crate::config::key::{Key, keys};
+use crate::config::{Complaint, Reader, Values, closest, excerpt};
+
+keys! {
+    Control, Result;
+
+    /// Required: the name of one of the [test cases](test-cases.md).
+    test_case: Word, "", "";
+}
+
+keys! {
+    Analysis, Result;
+
+    /// A native-grid file that gives `held_suarez0` its surface geopotential. A list, as in HOMME,
+    /// but a second name is refused.
+    infilenames [List(30)]: Text, "", "";
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CaseSettings {
+    pub name: String,
+    /// Those of the case's own keys.
+    pub values: Values,
+    /// A native-grid file of surface geopotential.
+    pub topography: Option<PathBuf>,
+}
+
+impl CaseSettings {
+    pub fn case(&self) -> &'static Case {
+        Case::named(&self.name).expect("an unknown case is refused with its config")
+    }
+}
+
+const SHALLOW_WATER: &str = "is a shallow-water test, and Isobar has no shallow-water model";
+const NON_HYDROSTATIC: &str = "is a non-hydrostatic test, and Isobar is hydrostatic";
+pub const MOIST: &str = "needs moist physics, which Isobar does not have";
+const NOT_BUILT: &str = "is one of HOMME's test cases that Isobar does not have";
+pub const DRY_2016: &str = "dcmip2016_test1 with dcmip16_prec_type = -1";
+
+/// HOMME's other cases by the start of their names: why not, and the nearest that runs.
+const MISSING: [(&[&str], &str, &str); 8] = [
+    (&["swtc", "swsj", "vortex", "swirl"], SHALLOW_WATER, "jw_baroclinic, or pressure_pulse on any mesh"),
+    (
+        &["dcmip2012_test2_1", "dcmip2012_test2_2", "dcmip2012_test3", "mtest"],
+        NON_HYDROSTATIC,
+        "dcmip2012_test2_0",
+    ),
+    (
+        &["planar_nonhydro", "planar_rising", "planar_density"],
+        NON_HYDROSTATIC,
+        "pressure_pulse or taylor_green",
+    ),
+    (&["dcmip2016_test1_pg", "dcmip2016_test2", "dcmip2016_test3"], MOIST, DRY_2016),
+    (&["dcmip2012_test1_3"], NOT_BUILT, "dcmip2012_test1_1 or dcmip2012_test1_2"),
+    (&["dcmip2012_test4"], NOT_BUILT, "another baroclinic wave: jw_baroclinic or dcmip2016_test1"),
+    (&["asp_", "baroclinic"], NOT_BUILT, "jw_baroclinic"),
+    (&["planar_"], NOT_BUILT, "pressure_pulse or taylor_green"),
+];
+
+/// The case, unless it has been refused.
+pub fn read_case(reader: &mut Reader) -> Option<CaseSettings> {
+    let name: String = reader.optional(Key::test_case).unwrap_or_default();
+    let Some(case) = Case::named(&name) else {
+        reader.refuse(Key::test_case, refusal(&name));
+        return None;
+    };
+    let is_prescribed = reader.switch(Key::prescribed_wind);
+    if reader.get(Key::prescribed_continuity) && !(case.has_flow && is_prescribed) {
+        let help = format!(
+            "it goes with prescribed_wind = 1, in {}",
+            Case::names(|case| case.has_flow).join(" or ")
+        );
+        let complaint = Complaint::new("prescribed_continuity needs a wind that comes from formulas", help);
+        reader.refuse(Key::prescribed_continuity, complaint);
+    }
+    if case.has_flow && !is_prescribed {
+        reader.notice(format!("{name} is defined with prescribed_wind = 1, which is not set"));
+    }
+    (case.check)(reader);
+    Some(CaseSettings { values: reader.values(case.keys), topography: topography(reader, case), name })
+}
+
+fn refusal(name: &str) -> Complaint {
+    let names = Case::names(|_| true);
+    let choices = format!("the cases are {}", names.join(", "));
+    if name.is_empty() {
+        return Complaint::new("test_case is not set in &ctl_nl", choices);
+    }
+    let shown = excerpt(name);
+    match MISSING.iter().find(|(stems, ..)| stems.iter().any(|stem| name.starts_with(stem))) {
+        Some((_, reason, nearest)) => {
+            Complaint::new(format!("test_case {shown} {reason}"), format!("try {nearest}"))
+        }
+        None => Complaint::new(
+            format!("unknown test_case `{shown}`"),
+            closest(name, names).map_or(choices, |near| format!("did you mean `{near}`?")),
+        ),
+    }
+}
+
+fn topography(reader: &mut Reader, case: &Case) -> Option<PathBuf> {
+    let files = reader.texts(Key::infilenames);
+    let file = files.first()?;
+    if !case.takes_topography {
+        let message = format!("{} has a surface of its own, and cannot take one from infilenames", case.name);
+        let help = format!("remove it, or try {}", Case::names(|case| case.takes_topography).join(" or "));
+        reader.refuse(Key::infilenames, Complaint::new(message, help));
+        return None;
+    }
+    if let Some(second) = files.get(1) {
+        reader.refuse_item(Key::infilenames, second, "infilenames takes one file, the topography");
+    }
+    reader.input_file(Key::infilenames, file)
+}

@@ -1,0 +1,208 @@
+//! The mesh and the planet under it, as a config gives them.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::key::{Key, keys};
+use crate::config::limits::ICOSAHEDRON_NE;
+use crate::config::{Codes, Complaint, Reader};
+
+keys! {
+    Control, Result;
+
+    /// The built-in mesh: `cube`, `icosahedral` or `plane`.
+    topology: Word, "cube", "";
+    /// `sphere` or `plane`; if set, it must suit `topology`. A mesh file's nodes tell its own.
+    geometry: Word, "", "";
+    /// Elements along an edge of the cube, or divisions of an edge of the icosahedron. 0 with a `mesh_file`.
+    ne: Integer(0, CUBE_NE), "0", "";
+    /// A gmsh, Exodus, UGRID or MPAS mesh. `none` and `/dev/null` mean no file.
+    mesh_file: Text, "none", "";
+    /// 0: equiangular. 2 or -1: bilinear between each element's corners.
+    cubed_sphere_map: ANY_INTEGER, "-1", "";
+    /// Elements of the plane along x.
+    ne_x: Integer(0, PLANE_NE), "0", "";
+    /// Elements of the plane along y.
+    ne_y: Integer(0, PLANE_NE), "0", "";
+    /// The plane's period along x.
+    lx: NonNegative, "0", "m";
+    /// The plane's period along y.
+    ly: NonNegative, "0", "m";
+    /// The plane's least x.
+    sx: Real, "0", "m";
+    /// The plane's least y.
+    sy: Real, "0", "m";
+    /// Must be false: there are no vertical slices.
+    planar_slice: Logical, ".false.", "";
+    /// The planet's radius.
+    rearth: Positive, "6.376e6", "m";
+    /// The planet's rate of rotation.
+    omega: Real, "7.292e-5", "1/s";
+    /// Tilts the axis of rotation, but neither the mesh nor the initial state.
+    rotate_grid: Real, "0", "degrees";
+}
+
+keys! {
+    Isobar, Result;
+
+    /// The length of one unit of a planar `mesh_file`.
+    mesh_scale: Positive, "1", "m";
+    /// The Coriolis parameter f on a planar mesh.
+    plane_coriolis: Real, "1e-4", "1/s";
+}
+
+keys! {
+    Isobar, Files;
+
+    /// A `.ptn` or `.cpn` file that gives each cell of the mesh its rank.
+    partition_file: Text, "", "";
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MeshSettings {
+    pub source: MeshSource,
+    pub partition_file: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum MeshSource {
+    CubedSphere {
+        ne: usize,
+        map: CubeMap,
+    },
+    /// Triangles, from `ne` divisions of each edge of an icosahedron.
+    Icosahedral {
+        ne: usize,
+    },
+    /// The doubly periodic rectangle from (`sx`, `sy`) to (`sx + lx`, `sy + ly`), in metres.
+    Plane {
+        ne_x: usize,
+        ne_y: usize,
+        lx: f64,
+        ly: f64,
+        sx: f64,
+        sy: f64,
+    },
+    /// `mesh_scale` is metres per mesh unit.
+    File {
+        path: PathBuf,
+        mesh_scale: f64,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CubeMap {
+    /// `cubed_sphere_map = 0`.
+    Equiangular,
+    /// `cubed_sphere_map = 2`: bilinear between the corners.
+    ElementLocal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Planet {
+    /// Metres.
+    pub radius: f64,
+    /// Rotation rate, 1/s.
+    pub omega: f64,
+    /// Tilt of the rotation axis, degrees.
+    pub rotate_grid: f64,
+    /// The Coriolis parameter of a planar mesh, 1/s.
+    pub plane_coriolis: f64,
+}
+
+pub const CUBE_MAPS: Codes<CubeMap> =
+    &[(0, CubeMap::Equiangular), (2, CubeMap::ElementLocal), (-1, CubeMap::ElementLocal)];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Topology {
+    Cube,
+    Icosahedral,
+    Plane,
+}
+
+const TOPOLOGIES: &[(&str, Topology)] =
+    &[("cube", Topology::Cube), ("icosahedral", Topology::Icosahedral), ("plane", Topology::Plane)];
+
+/// A `case_is_known` unless it has been refused.
+pub fn read_mesh(reader: &mut Reader, case_is_known: bool) -> MeshSettings {
+    let topology = reader.choice(Key::topology, TOPOLOGIES);
+    let planar =
+        reader.is_given(Key::geometry).then(|| reader.is_faulty(Key::geometry) || geometry_is_planar(reader));
+    let file =
+        reader.text(Key::mesh_file).filter(|name| !name.eq_ignore_ascii_case("none") && name != "/dev/null");
+    let source = match file {
+        Some(name) => file_mesh(reader, &name),
+        None => {
+            let is_plane = topology == Topology::Plane;
+            if planar.is_some_and(|planar| planar != is_plane) {
+                let help = "only topology = 'plane' goes with geometry = 'plane'; geometry may be left out";
+                reader.refuse(Key::geometry, Complaint::new("geometry does not suit topology", help));
+            }
+
+            if is_plane { plane(reader, case_is_known) } else { sphere(reader, topology) }
+        }
+    };
+    if reader.get(Key::planar_slice) {
+        let complaint =
+            Complaint::new("Isobar has no vertical slices", "remove planar_slice to run the whole plane");
+        reader.refuse(Key::planar_slice, complaint);
+    }
+    let partition_file =
+        reader.text(Key::partition_file).and_then(|name| reader.input_file(Key::partition_file, &name));
+    MeshSettings { source, partition_file }
+}
+
+fn geometry_is_planar(reader: &mut Reader) -> bool {
+    reader.choice(Key::geometry, &[("sphere", false), ("plane", true)])
+}
+
+fn file_mesh(reader: &mut Reader, name: &str) -> MeshSource {
+    if reader.get::<usize>(Key::ne) != 0 {
+        reader.refuse(Key::ne, Complaint::new("ne and mesh_file are both set", "set ne = 0 to use the file"));
+    }
+    let path = reader.input_file(Key::mesh_file, name).unwrap_or_default();
+    MeshSource::File { path, mesh_scale: reader.get(Key::mesh_scale) }
+}
+
+fn sphere(reader: &mut Reader, topology: Topology) -> MeshSource {
+    let ne = reader.get(Key::ne);
+    if ne == 0 && !reader.is_faulty(Key::mesh_file) {
+        let help = "set ne in &ctl_nl (on the cube, 30 is about 1°), or name a mesh_file";
+        reader.refuse(Key::ne, Complaint::new("there is no mesh: ne is 0 or not set", help));
+    }
+    if topology == Topology::Cube {
+        return MeshSource::CubedSphere { ne, map: reader.choice(Key::cubed_sphere_map, CUBE_MAPS) };
+    }
+    if ne > ICOSAHEDRON_NE {
+        reader.refuse(Key::ne, format!("ne is past the limit of {ICOSAHEDRON_NE} for an icosahedral mesh"));
+    }
+    MeshSource::Icosahedral { ne }
+}
+
+/// HOMME's own planar cases size the plane themselves, so a refused one is not also blamed for that.
+fn plane(reader: &mut Reader, case_is_known: bool) -> MeshSource {
+    for key in [Key::ne_x, Key::ne_y, Key::lx, Key::ly] {
+        if case_is_known && reader.get::<f64>(key) == 0.0 {
+            reader.refuse(
+                key,
+                Complaint::new(format!("a plane needs {} above 0", key.name), key.description()),
+            );
+        }
+    }
+    let [lx, ly, sx, sy] = [Key::lx, Key::ly, Key::sx, Key::sy].map(|key| reader.get(key));
+    MeshSource::Plane { ne_x: reader.get(Key::ne_x), ne_y: reader.get(Key::ne_y), lx, ly, sx, sy }
+}
+
+pub fn read_planet(reader: &mut Reader, mesh: &MeshSource) -> Planet {
+    let may_be_planar = matches!(mesh, MeshSource::Plane { .. } | MeshSource::File { .. });
+    let may_be_round = !matches!(mesh, MeshSource::Plane { .. });
+    let radius = reader.get(Key::rearth);
+    let mut get_if = |applies, key| if applies { reader.get(key) } else { 0.0 };
+    Planet {
+        radius,
+        omega: get_if(may_be_round, Key::omega),
+        rotate_grid: get_if(may_be_round, Key::rotate_grid),
+        plane_coriolis: get_if(may_be_planar, Key::plane_coriolis),
+    }
+}

@@ -1,0 +1,109 @@
+//! The settings of all folders together.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::backend::{Execution, read_execution};
+use crate::cases::{CaseSettings, read_case};
+use crate::config::key::Key;
+use crate::config::{self, Namelist, Reader, Sources, Values};
+use crate::diagnostics::{DiagnosticsSettings, read_diagnostics};
+use crate::dynamics::{
+    DissipationRequest, Dynamics, Levels, Remap, Time, Tracers, read_dissipation, read_dynamics, read_levels,
+    read_remap, read_time, read_tracers,
+};
+use crate::error::Result;
+use crate::mesh::{MeshSettings, MeshSource, Planet, read_mesh, read_planet};
+use crate::storage::{HistorySettings, Restart, read_history, read_restart};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub mesh: MeshSettings,
+    pub planet: Planet,
+    pub levels: Levels,
+    pub time: Time,
+    pub dynamics: Dynamics,
+    pub dissipation: DissipationRequest,
+    pub tracers: Tracers,
+    pub remap: Remap,
+    pub case: CaseSettings,
+    pub diagnostics: DiagnosticsSettings,
+    /// The folder of `state.h5`, `report.json` and the history files. It may not exist yet.
+    pub output_dir: PathBuf,
+    pub history: HistorySettings,
+    pub restart: Restart,
+    pub execution: Execution,
+    /// The keys that bear on the result, differ from their defaults, and have no settled form in the record.
+    pub recorded_as_given: Values,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Loaded {
+    pub settings: Settings,
+    /// What the user should be told, once.
+    pub notices: Vec<String>,
+}
+
+/// Reads and checks a config and its level tables. One error lists all that is wrong with it.
+pub fn load(sources: &Sources) -> Result<Loaded> {
+    config::read(sources, read_settings).map(|(settings, notices)| Loaded { settings, notices })
+}
+
+/// Loads a namelist that is already in memory, with nothing over it.
+pub fn load_text(text: &str) -> Result<Loaded> {
+    load(&Sources { namelist: Namelist::Text(text.into()), ..Sources::default() })
+}
+
+fn read_settings(reader: &mut Reader) -> Settings {
+    let tracers = read_tracers(reader);
+    let known_case = read_case(reader);
+    let mesh = read_mesh(reader, known_case.is_some());
+    let planar = match mesh.source {
+        MeshSource::File { .. } => None,
+        ref built_in => Some(matches!(built_in, MeshSource::Plane { .. })),
+    };
+    let rules = known_case.as_ref().map(CaseSettings::case);
+    if let Some(objection) = rules.zip(planar).and_then(|(case, planar)| case.objection_to_geometry(planar)) {
+        reader.refuse(Key::test_case, objection);
+    }
+    let case = known_case.unwrap_or_default();
+    let (time, dynamics) = (read_time(reader), read_dynamics(reader));
+    let output_dir = PathBuf::from(reader.text(Key::output_dir).unwrap_or(".".into()));
+    Settings {
+        planet: read_planet(reader, &mesh.source),
+        levels: read_levels(reader, &case.name, rules.is_some_and(|case| case.makes_its_levels)),
+        dissipation: read_dissipation(reader, &mesh.source, &time, &dynamics, &tracers),
+        remap: read_remap(reader),
+        diagnostics: read_diagnostics(reader),
+        history: read_history(reader, &case.name, &mesh.source, tracers.count),
+        restart: read_restart(reader, &time, &output_dir),
+        execution: read_execution(reader),
+        // Last, when every key that counts has been read.
+        recorded_as_given: unsettled(reader, rules.map_or(&[], |case| case.keys)),
+        mesh,
+        time,
+        dynamics,
+        tracers,
+        case,
+        output_dir,
+    }
+}
+
+/// The keys that the record gives in a settled form, the same however a config says it. Checkpoints and
+/// histories are matched by their record, so this list stays as it is: a new key is recorded as given.
+const SETTLED: &str = "test_case infilenames topology geometry ne mesh_file cubed_sphere_map ne_x ne_y lx ly sx sy \
+    planar_slice rearth omega rotate_grid mesh_scale plane_coriolis nlev vfile_int vfile_mid vanalytic tstep qsplit \
+    rsplit dt_tracer_factor dt_remap_factor theta_hydrostatic_mode integration tstep_type theta_advect_form \
+    pgrad_correction dp3d_thresh vtheta_thresh prescribed_wind prescribed_continuity se_ftype dcmip16_mu \
+    dcmip16_mu_s dcmip16_mu_q qsize moisture transport_alg limiter_option vert_remap_q_alg vert_remap_u_alg \
+    hypervis_order hypervis_scaling nu nu_div nu_p nu_q nu_s hypervis_subcycle hypervis_subcycle_q hv_ref_profiles \
+    hv_theta_correction hv_theta_thresh nu_top hypervis_subcycle_tom tom_sponge_start laplace_scaling";
+
+fn unsettled(reader: &mut Reader, of_case: &[&Key]) -> Values {
+    let mut keys = reader.departures();
+    keys.retain(|key| {
+        !SETTLED.split(' ').chain(of_case.iter().map(|key| key.name)).any(|name| name == key.name)
+    });
+    reader.values(&keys)
+}

@@ -1,0 +1,242 @@
+//! The history streams: when they are written, and which variables they hold.
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::key::{Key, keys};
+use crate::config::limits::STREAMS;
+use crate::config::{Complaint, Reader, closest, excerpt};
+use crate::dynamics::{Clock, Duration};
+use crate::fields::Variable;
+use crate::mesh::MeshSource;
+use crate::numerics::constants::SECONDS_IN_DAY;
+use crate::regrid::{
+    Grid, Interpolation, LatLonKeys, VerticalAxis, read_grid, read_interpolation, read_vertical,
+};
+
+keys! {
+    Analysis, Files;
+
+    /// The folder of all output, created if missing.
+    output_dir: Text, "./movies/", "";
+    /// The start of each history file's name.
+    output_prefix: Text, "", "";
+    /// The unit of the next three keys. 0: steps. 1: days. 2: hours. 3: seconds.
+    output_timeunits [PerStream]: ANY_INTEGER, "5*0", "";
+    /// The interval between records; 0 or less switches the stream off. Unset, stream 1 holds the
+    /// start and the end of the run, and the others are off.
+    output_frequency [PerStream]: ANY_INTEGER, "", "output_timeunits";
+    /// No record is written before this time. Records still fall on multiples of the frequency.
+    output_start_time [PerStream]: Integer(0, HUGE), "5*0", "output_timeunits";
+    /// No record is written after this time; 0 or less is the end of the run.
+    output_end_time [PerStream]: ANY_INTEGER, "5*0", "output_timeunits";
+    /// The variables of stream 1, from `ps`, `geos`, `PHIS`, `u`, `v`, `w`, `omega`, `T`, `Th`, `zeta`,
+    /// `div`, `geo`, `geo_i`, `dp3d`, `p`, `pnh`, `rho`, `ke`, `mu_i`, `area` (native grid only), and
+    /// the tracers `Q`, `Q2`, `Q3`, ...
+    output_varnames1 [List(VARIABLES)]: Text, "ps,u,v,T,zeta", "";
+    /// The same for stream 2.
+    output_varnames2 [List(VARIABLES)]: Text, "", "";
+    /// The same for stream 3.
+    output_varnames3 [List(VARIABLES)]: Text, "", "";
+    /// The same for stream 4.
+    output_varnames4 [List(VARIABLES)]: Text, "", "";
+    /// The same for stream 5.
+    output_varnames5 [List(VARIABLES)]: Text, "", "";
+}
+
+keys! {
+    Isobar, Files;
+
+    /// Whether each record is the mean since the one before.
+    output_mean [PerStream]: Logical, "5*.false.", "";
+    /// Whether values are stored in single precision.
+    output_float32 [PerStream]: Logical, "5*.false.", "";
+    /// The deflate level; 0 is no compression.
+    output_compression [PerStream]: Integer(0, 9), "5*0", "";
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HistorySettings {
+    /// The streams that are switched on, by number.
+    pub streams: Vec<Stream>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stream {
+    /// 1 to 5.
+    pub number: usize,
+    /// Within the output folder, as `jw_baroclinic1.nc`.
+    pub file_name: String,
+    pub schedule: Schedule,
+    /// At least one, each once, in the config's order.
+    pub variables: Vec<Variable>,
+    pub grid: Grid,
+    pub interpolation: Interpolation,
+    pub vertical: VerticalAxis,
+    /// Each record is the mean since the one before.
+    pub time_mean: bool,
+    pub float32: bool,
+    /// The deflate level, 1 to 9; 0 for none.
+    pub compression: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Schedule {
+    /// `None` is the length of the run.
+    pub every: Option<Duration>,
+    pub start: Duration,
+    /// `None` is the end of the run.
+    pub end: Option<Duration>,
+}
+
+impl Schedule {
+    /// The schedule in dynamics steps, or `None` if that leaves the stream off, with no file.
+    pub fn in_steps(&self, clock: &Clock) -> Option<StepSchedule> {
+        Some(self.rounded(clock)).filter(|steps| steps.every > 0 && steps.start <= steps.end)
+    }
+
+    /// Each time cut down to whole steps.
+    pub fn rounded(&self, clock: &Clock) -> StepSchedule {
+        StepSchedule {
+            every: self.every.map_or(clock.total_steps.max(1), |every| clock.steps_in(every)),
+            start: clock.steps_in(self.start),
+            end: self.end.map_or(clock.total_steps, |end| clock.steps_in(end)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StepSchedule {
+    pub every: u64,
+    pub start: u64,
+    pub end: u64,
+}
+
+impl StepSchedule {
+    /// Whether a record is written at this step, if it is step 0 or ends a cycle.
+    pub fn is_due(&self, step: u64) -> bool {
+        step.is_multiple_of(self.every) && (self.start..=self.end).contains(&step)
+    }
+}
+
+const NAMES: [&Key; STREAMS] = [
+    Key::output_varnames1,
+    Key::output_varnames2,
+    Key::output_varnames3,
+    Key::output_varnames4,
+    Key::output_varnames5,
+];
+
+/// Seconds in each of `output_timeunits`, of which the first is steps.
+const UNITS: &[(i64, Option<u64>)] = &[(0, None), (1, Some(SECONDS_IN_DAY)), (2, Some(3600)), (3, Some(1))];
+
+/// Written whether or not they are asked for.
+const COORDINATES: &str = "time lat lon lev ilev hyam hybm hyai hybi gw";
+
+/// HOMME's variables that belong to its other models, physics or tools.
+const FOREIGN: &str =
+    "w_i precl FU FV hypervis max_dx min_dx cv_lat cv_lon corners faceno phys_lat phys_lon geop";
+
+/// The files are named after the test `case`.
+pub fn read_history(reader: &mut Reader, case: &str, mesh: &MeshSource, tracers: usize) -> HistorySettings {
+    let prefix = reader.text(Key::output_prefix).unwrap_or_default();
+    if prefix.contains('/') {
+        let complaint =
+            Complaint::new("output_prefix must not name a folder", "put the folder in output_dir");
+        reader.refuse(Key::output_prefix, complaint);
+    }
+    let interpolation = read_interpolation(reader);
+    let latlon_keys = LatLonKeys::read(reader);
+    let mut streams = Vec::new();
+    let mut left_out = Vec::new();
+    for number in 1..=STREAMS {
+        let grid = read_grid(reader, number, &latlon_keys, mesh);
+        let vertical = read_vertical(reader, number);
+        let (variables, absent) = variables(reader, NAMES[number - 1], tracers, &grid);
+        let Some(schedule) = schedule(reader, number) else { continue };
+        left_out.extend(absent);
+        if variables.is_empty() {
+            reader.notice(format!(
+                "history stream {number} is off: output_varnames{number} leaves it no variable"
+            ));
+            continue;
+        }
+        streams.push(Stream {
+            number,
+            file_name: format!("{prefix}{case}{number}.nc"),
+            schedule,
+            variables,
+            grid,
+            interpolation,
+            vertical,
+            time_mean: reader.get(Key::output_mean.of(number)),
+            float32: reader.get(Key::output_float32.of(number)),
+            compression: reader.get(Key::output_compression.of(number)),
+        });
+    }
+    left_out.sort();
+    left_out.dedup();
+    if !left_out.is_empty() {
+        reader.notice(format!(
+            "left out of the history, since this run or grid has none: {}",
+            left_out.join(", ")
+        ));
+    }
+    HistorySettings { streams }
+}
+
+/// `None` if the stream is off.
+fn schedule(reader: &mut Reader, stream: usize) -> Option<Schedule> {
+    let unit = reader.choice(Key::output_timeunits.of(stream), UNITS);
+    let duration = |count: i64| {
+        unit.map_or(Duration::Steps(count as u64), |unit| Duration::Seconds(count as u64 * unit))
+    };
+    let start = duration(reader.get(Key::output_start_time.of(stream)));
+    let end = Some(reader.get(Key::output_end_time.of(stream))).filter(|&end| end > 0).map(duration);
+    let every = match reader.optional(Key::output_frequency.of(stream)) {
+        Some(every @ 1..) => Some(duration(every)),
+        Some(_) => return None,
+        None if stream == 1 => None,
+        None => {
+            if reader.is_given(NAMES[stream - 1]) {
+                reader
+                    .notice(format!("history stream {stream} is off: output_frequency({stream}) is not set"));
+            }
+            return None;
+        }
+    };
+    Some(Schedule { every, start, end })
+}
+
+/// The variables that a stream can hold, and the names of those that it cannot.
+fn variables(
+    reader: &mut Reader,
+    key: &'static Key,
+    tracers: usize,
+    grid: &Grid,
+) -> (Vec<Variable>, Vec<String>) {
+    let (mut variables, mut absent) = (Vec::new(), Vec::new());
+    for name in reader.texts(key) {
+        let is_among = |names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(&name));
+        match Variable::from_name(&name) {
+            Some(Variable::Tracer(index)) if index >= tracers => absent.push(name),
+            Some(Variable::Area) if *grid != Grid::Native => absent.push(name),
+            Some(variable) if variables.contains(&variable) => {}
+            Some(variable) => variables.push(variable),
+            None if is_among(COORDINATES) => {}
+            None if is_among(FOREIGN) => absent.push(name),
+            None => {
+                let names = Variable::NAMED.map(|(name, _)| name);
+                let help = match closest(&name, names) {
+                    Some(near) => format!("did you mean `{near}`?"),
+                    None => format!("the variables are {}, Q, Q2, ...", names.join(", ")),
+                };
+                reader.refuse_item(
+                    key,
+                    &name,
+                    Complaint::new(format!("unknown variable `{}`", excerpt(&name)), help),
+                );
+            }
+        }
+    }
+    (variables, absent)
+}
