@@ -17,13 +17,19 @@ pub mod mesh;
 
 pub mod halo;
 
+pub mod kernel;
+
 pub mod backend;
 
 pub mod dynamics;
 
+pub mod transport;
+
 pub mod fields;
 
 pub mod regrid;
+
+pub mod physics;
 
 pub mod cases;
 

@@ -12,10 +12,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from suite import CHECKS
-from suite.check import Check, Skipped
-from suite.model import Model, RunFailed
-from suite.results import Results
+from science import CHECKS
+from science.check import Check, Skipped
+from science.model import Model, RunFailed
+from science.results import Results
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 

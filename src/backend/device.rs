@@ -1,18 +1,21 @@
 //! A program, allocated and compiled on one rank's processor.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use super::cpu::CpuBackend;
 use super::cuda::GpuBackend;
 use super::hardware::Processor;
-use super::instruments::Instruments;
-use super::layout::{Backend, Layout, NO_ALARM, split_tagged_place};
+use super::ids::NO_ALARM;
+use super::interface::Backend;
+use super::program::refusal;
 use super::settings::Execution;
-use super::{Field, Hardware, Launch, Metric, Program, Surface, Table, Team};
+use super::workload::Workload;
+use super::{Hardware, Launch, Program, Team};
 use crate::error::{Error, Result};
 use crate::halo::Plan;
+use crate::kernel::{Precision, Tenants, Totals, split_tagged_place};
 use crate::mesh::LocalMesh;
-use crate::numerics::gll::{NP, POINTS};
 use crate::parallel::{Communicator, Courier};
 
 /// A blow-up that a kernel reported: of all since the last check, the first by code, node and level.
@@ -35,17 +38,35 @@ pub struct KernelTime {
     pub bytes_sent: usize,
 }
 
-/// Host arrays are `[level][node]` or `[node]`, in the order of the mesh's nodes.
+/// Called with the dynamics steps taken so far: as each step begins, and after each of its launches.
+pub type Watcher = Box<dyn FnMut(&mut Device, u64, Option<Launch>)>;
+
+#[derive(Default)]
+pub(super) struct Instruments {
+    pub in_use: bool,
+    /// `None` outside the model's steps, as in diagnostics and output.
+    pub step: Option<u64>,
+    pub watcher: Option<Watcher>,
+    pub poison: bool,
+    pub slowed: Option<(&'static str, Duration)>,
+    /// While a GPU is profiled: the launches since its first pending stamp, each with a stamp after it.
+    pub stamped: Option<Vec<Launch>>,
+}
+
+/// Host arrays are `[level][row]` or `[row]`, in the order of the mesh's nodes or of a list.
 pub struct Device {
     pub(super) backend: Box<dyn Backend>,
-    pub(super) layout: Rc<Layout>,
+    pub(super) workload: Rc<Workload>,
     pub(super) courier: Courier,
     pub(super) instruments: Instruments,
     is_gpu: bool,
+    pub(super) tenants: Tenants,
+    /// What the checker has refused while running.
+    pub(super) refused: Option<Error>,
     /// The launches since timing began.
     timed: Option<Vec<Launch>>,
     /// Room for one surface or table, in the arena's order.
-    staging: Vec<f64>,
+    pub(super) staging: Vec<f64>,
 }
 
 impl Device {
@@ -58,24 +79,30 @@ impl Device {
         execution: &Execution,
         ranks: &Communicator,
     ) -> Result<Self> {
+        program.verdict()?;
         program.check_team_names(execution)?;
-        let layout = Rc::new(Layout::new(program, plan, mesh));
+        assert_eq!(program.shape.precision, Precision::Double, "arenas and messages hold doubles");
+        let workload = Rc::new(Workload::new(program, plan, mesh));
         let is_gpu = hardware.is_gpu();
         let backend: Result<Box<dyn Backend>> = match hardware.0 {
             Processor::Cpu { isa, threads } => {
-                CpuBackend::new(&layout, isa, threads).map(|b| Box::new(b) as _)
+                CpuBackend::new(&workload, isa, threads).map(|b| Box::new(b) as _)
             }
-            Processor::Gpu(gpu) => GpuBackend::new(&layout, gpu, execution, ranks).map(|b| Box::new(b) as _),
+            Processor::Gpu(gpu) => {
+                GpuBackend::new(&workload, gpu, execution, ranks).map(|b| Box::new(b) as _)
+            }
         };
         let most_messages =
-            layout.exchanges.iter().map(|exchange| exchange.messages.len()).max().unwrap_or(0);
-        let shape = layout.program.shape;
+            workload.exchanges.iter().map(|exchange| exchange.messages.len()).max().unwrap_or(0);
+        let shape = workload.program.shape;
         let mut device = Self {
             backend: ranks.agree(backend)?,
-            layout: layout.clone(),
+            workload: workload.clone(),
             courier: Courier::new(ranks, most_messages),
             instruments: Instruments::default(),
             is_gpu,
+            tenants: Tenants::new(&workload.program.arrays),
+            refused: None,
             timed: None,
             staging: Vec::with_capacity(shape.nodes.max(shape.chunks() * shape.lanes)),
         };
@@ -86,30 +113,42 @@ impl Device {
         let requests: Vec<_> = requests.collect();
         ranks.agree(requests.into_iter().try_for_each(|(kernel, size)| device.set_team(kernel, size)))?;
 
-        for (table, values) in &layout.program.tables {
+        for (table, values) in &workload.program.tables {
             device.write_table(*table, |level| values[level]);
         }
-        for (surface, formula) in &layout.program.surfaces {
+        for (surface, formula) in &workload.program.surfaces {
             device.write_surface(*surface, |node| formula(&mesh.nodes[node]));
+        }
+        if let Some((elements, _)) = workload.program.elements {
+            let (rings, node_rows) = (&workload.plan.rings, &workload.plan.tiling.node_rows);
+            let homes = Vec::from_iter(node_rows.iter().map(|&row| rings.homes[row as usize]));
+            device.write_integers(elements.home, &homes);
+            device.write_integers(elements.nodes, rings.element_nodes.as_flattened());
+            device.write_integers(elements.neighbour_starts, &rings.neighbour_starts);
+            device.write_integers(elements.neighbours, &rings.neighbours);
         }
         Ok(device)
     }
 
     pub fn program(&self) -> &Program {
-        &self.layout.program
+        &self.workload.program
     }
 
     /// The most elements in a tile.
     pub fn tile_size(&self) -> usize {
-        self.layout.plan.tiling.tile_size
+        self.workload.plan.tiling.tile_size
     }
 
     pub fn is_gpu(&self) -> bool {
         self.is_gpu
     }
 
-    /// Collective if the kernel is a stage.
+    /// Collective if the launch is a stage or an exchange.
     pub fn run(&mut self, launch: Launch) {
+        let (program, task) = (&self.workload.program, &self.workload.program.tasks[launch.0]);
+        if let Err(fault) = self.tenants.launch(&task.usage, &program.arrays) {
+            self.refused.get_or_insert_with(|| refusal(task.name, &fault));
+        }
         if self.instruments.in_use {
             return self.run_instrumented(launch);
         }
@@ -137,73 +176,15 @@ impl Device {
 
     /// A failure of the device so far. Once there is one, what is read from it means nothing.
     pub fn failure(&self) -> Option<Error> {
-        self.backend.failure()
+        self.refused.clone().or_else(|| self.backend.failure())
     }
 
-    pub fn write_field(&mut self, field: Field, values: &[f64]) {
-        self.check_field(field, values.len());
-        self.backend.write_field(field, values);
-    }
-
-    pub fn read_field(&mut self, field: Field, values: &mut [f64]) {
-        self.check_field(field, values.len());
+    /// The results of all reductions so far, over all ranks, in one message. Collective.
+    pub fn totals(&mut self) -> Totals {
         self.settle_profile();
-        self.backend.read_field(field, values);
-    }
-
-    pub fn write_surface(&mut self, surface: Surface, value_at_node: impl Fn(usize) -> f64) {
-        self.layout.program.member(surface.0);
-        self.staging.clear();
-        self.staging.extend(self.layout.plan.tiling.nodes.iter().map(|&node| value_at_node(node as usize)));
-        self.backend.write(surface.0.offset, &self.staging);
-    }
-
-    pub fn read_surface(&mut self, surface: Surface, values: &mut [f64]) {
-        self.layout.program.member(surface.0);
-        self.staging.resize(self.layout.program.shape.nodes, 0.0);
-        self.settle_profile();
-        self.backend.read(surface.0.offset, &mut self.staging);
-        for (&node, &value) in self.layout.plan.tiling.nodes.iter().zip(&self.staging) {
-            values[node as usize] = value;
-        }
-    }
-
-    pub fn write_table(&mut self, table: Table, value_at_level: impl Fn(usize) -> f64) {
-        let shape = self.layout.program.shape;
-        self.layout.program.member(table.0);
-        self.staging.clear();
-        self.staging
-            .extend((0..shape.chunks() * shape.lanes).map(|k| value_at_level(k.min(shape.levels - 1))));
-        self.backend.write(table.0.offset, &self.staging);
-    }
-
-    /// `terms(element, point)` takes an index into the mesh's elements.
-    pub fn write_metric<const N: usize>(
-        &mut self,
-        metric: Metric<N>,
-        terms: impl Fn(usize, usize) -> [f64; N],
-    ) {
-        self.layout.program.member(metric.0);
-        let elements = &self.layout.plan.tiling.elements;
-        let mut values = vec![0.0; elements.len() * N * POINTS];
-        for (&element, values) in elements.iter().zip(values.chunks_mut(N * POINTS)) {
-            for point in 0..POINTS {
-                // A GPU thread holds a line of constant ξ, and loads it whole.
-                let place = if self.is_gpu { point % NP * NP + point / NP } else { point };
-                for (term, value) in terms(element as usize, point).into_iter().enumerate() {
-                    values[term * POINTS + place] = value;
-                }
-            }
-        }
-        self.backend.write(metric.0.offset, &values);
-    }
-
-    /// This rank's share of a field's hash. The wrapping sum of all shares depends on the values,
-    /// their places and the salt (below 4096), and not on the layout.
-    pub fn hash(&mut self, field: Field, salt: u64) -> u64 {
-        self.layout.program.member(field.0);
-        self.settle_profile();
-        self.backend.hash(field, salt)
+        let mut totals = self.backend.totals();
+        self.courier.ranks().reduce(&mut totals.words, &mut totals.candidates);
+        totals
     }
 
     /// Empty on a CPU.
@@ -235,27 +216,17 @@ impl Device {
     }
 
     pub fn end_timing(&mut self) -> Vec<KernelTime> {
-        let (stamps, program) = (self.backend.take_stamps(), &self.layout.program);
+        let (stamps, program) = (self.backend.take_stamps(), &self.workload.program);
         let time = |(launch, stamps): (Launch, &[f64])| {
-            let (kernel, exchange) = (&program.kernels[launch.0], &self.layout.exchanges[launch.0]);
+            let (task, exchange) = (&program.tasks[launch.0], &self.workload.exchanges[launch.0]);
             KernelTime {
-                name: kernel.name,
+                name: task.name,
                 seconds: stamps[1] - stamps[0],
-                bytes: program.traffic(kernel),
+                bytes: program.traffic(task),
                 messages: exchange.messages.len(),
                 bytes_sent: exchange.sent * size_of::<f64>(),
             }
         };
         self.timed.take().into_iter().flatten().zip(stamps.chunks(2)).map(time).collect()
-    }
-
-    fn check_field(&self, field: Field, length: usize) {
-        let program = &self.layout.program;
-        program.member(field.0);
-        assert_eq!(
-            length,
-            program.shape.levels * program.shape.nodes,
-            "a field has a value for each level and node"
-        );
     }
 }

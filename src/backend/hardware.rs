@@ -5,7 +5,7 @@ use super::cpu::Isa;
 use super::cuda::{self, Gpu};
 use super::settings::{DeviceChoice, Execution, Threads};
 use crate::error::{Error, Result};
-use crate::halo::Plan;
+use crate::halo::{Plan, Rings};
 use crate::mesh::LocalMesh;
 use crate::parallel::Communicator;
 
@@ -68,24 +68,28 @@ impl Hardware {
         }
     }
 
-    /// Cuts this rank's mesh into tiles that suit the processor. `sketch` has the run's kernels, on any shape.
+    /// Cuts this rank's mesh into tiles that suit the processor. `estimate` has the run's kernels, on any shape.
     /// Collective.
     pub fn plan(
         &self,
         mesh: &LocalMesh,
-        sketch: &Program,
+        estimate: &Program,
         execution: &Execution,
         ranks: &Communicator,
     ) -> Plan {
-        match &self.0 {
+        let mut plan = match &self.0 {
             Processor::Cpu { threads, .. } => {
                 // Large tiles have few rim nodes. One for each thread is enough, since threads share
                 // out a tile's chunks of levels too.
                 let default = mesh.elements.len().div_ceil(*threads).max(SMALLEST_CPU_TILE);
                 super::cpu::plan(mesh, execution.tile_size.unwrap_or(default))
             }
-            Processor::Gpu(gpu) => gpu.plan(mesh, sketch, execution, ranks),
+            Processor::Gpu(gpu) => gpu.plan(mesh, estimate, execution, ranks),
+        };
+        if let Some((_, depth)) = estimate.elements {
+            plan.rings = Rings::new(mesh, &plan.tiling, depth, ranks);
         }
+        plan
     }
 
     /// The GPU's free memory in bytes; `None` on a CPU.

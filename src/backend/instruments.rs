@@ -2,26 +2,12 @@
 
 use std::time::Duration;
 
-use super::memory::{Place, Space};
-use super::{Device, Field, Launch, Surface};
+use super::device::{Instruments, Watcher};
+use super::{Device, Launch};
+use crate::kernel::{Field, Place, Space, Surface};
 use crate::parallel::Disturbance;
 
-/// Called with the dynamics steps taken so far: as each step begins, and after each of its launches.
-pub type Watcher = Box<dyn FnMut(&mut Device, u64, Option<Launch>)>;
-
-#[derive(Default)]
-pub(super) struct Instruments {
-    pub in_use: bool,
-    /// `None` outside the model's steps, as in diagnostics and output.
-    step: Option<u64>,
-    watcher: Option<Watcher>,
-    poison: bool,
-    slowed: Option<(&'static str, Duration)>,
-    /// While a GPU is profiled: the launches since its first pending stamp, each with a stamp after it.
-    stamped: Option<Vec<Launch>>,
-}
-
-/// A field or surface that holds results, or one tracer's share of one.
+/// A field or surface that holds results, or one tracer's member of one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stored {
     pub name: &'static str,
@@ -59,7 +45,7 @@ impl Device {
     /// Starts a profile of the device's ranks, whose stages are the kernels. Collective.
     pub fn begin_profile(&mut self) {
         self.instruments().stamped = self.is_gpu().then(Vec::new);
-        self.courier.ranks().begin_profile(&self.layout.program.kernel_names());
+        self.courier.ranks().begin_profile(&self.workload.program.kernel_names());
     }
 
     /// The launches that follow belong to the dynamics step after `steps_taken`.
@@ -82,45 +68,44 @@ impl Device {
 
     /// A launch's place among the program's kernels, and its name.
     pub fn identify(&self, launch: Launch) -> (usize, &'static str) {
-        (launch.0, self.layout.program.kernels[launch.0].name)
+        (launch.0, self.workload.program.tasks[launch.0].name)
     }
 
     /// What a launch writes at nodes.
     pub fn results_of(&self, launch: Launch) -> Vec<Stored> {
-        let recording = &self.layout.program.kernels[launch.0].recording;
-        let written = recording.accesses.iter().filter(|access| access.writes);
-        written.flat_map(|access| self.shares(access.place, recording.levels)).collect()
+        let usage = &self.workload.program.tasks[launch.0].usage;
+        let written = usage.accesses.iter().filter(|access| access.writes);
+        written.flat_map(|access| self.members(access.place, usage.levels)).collect()
     }
 
-    /// A whole field, or each tracer's share of it.
+    /// A whole field, or each tracer's member of it.
     pub fn stored(&self, field: Field) -> Vec<Stored> {
-        self.shares(field.0, self.layout.program.shape.levels)
+        self.members(field.0, self.workload.program.shape.levels)
     }
 
-    fn shares(&self, place: Place, levels: usize) -> Vec<Stored> {
-        let program = &self.layout.program;
-        let array = &program.arrays[place.array];
-        let levels = match array.space {
-            Space::Nodes => Some(levels),
-            Space::Surface => None,
-            _ => return Vec::new(),
-        };
-        let share = |member| {
-            let place = Field(place).tracer(member).0;
+    fn members(&self, place: Place, levels: usize) -> Vec<Stored> {
+        let program = &self.workload.program;
+        let array = program.array(place);
+        if array.space != Space::Nodes || array.holds_integers {
+            return Vec::new();
+        }
+        let levels = array.levels.map(|own| own.min(levels));
+        let stored = |member| {
+            let place = place.tracer(member);
             Stored {
                 name: array.name,
-                tracer: (array.members > 1).then(|| program.member(place)),
+                tracer: (array.members > 1).then_some(place.member as usize),
                 levels,
                 place,
             }
         };
-        (0..if place.stride == 0 { 1 } else { array.members }).map(share).collect()
+        (0..if place.stride == 0 { 1 } else { array.members }).map(stored).collect()
     }
 
     /// Leaves `values` as `[level][node]`.
     pub fn read_stored(&mut self, stored: Stored, values: &mut Vec<f64>) {
-        let shape = self.layout.program.shape;
-        values.resize(shape.levels * shape.nodes, 0.0);
+        let shape = self.workload.program.shape;
+        values.resize(stored.place.levels as usize * shape.nodes, 0.0);
         match stored.levels {
             Some(_) => self.read_field(Field(stored.place), values),
             None => self.read_surface(Surface(stored.place), values),
@@ -129,9 +114,9 @@ impl Device {
     }
 
     pub(super) fn run_instrumented(&mut self, launch: Launch) {
-        let kernel = &self.layout.program.kernels[launch.0];
-        let (name, exchanges) = (kernel.name, !self.layout.exchanges[launch.0].messages.is_empty());
-        if self.instruments.poison && kernel.is_stage() {
+        let kernel = &self.workload.program.tasks[launch.0];
+        let (name, exchanges) = (kernel.name, !self.workload.exchanges[launch.0].messages.is_empty());
+        if self.instruments.poison && (kernel.is_stage() || exchanges) {
             self.backend.poison();
         }
         let delay = self.instruments.slowed.filter(|&(slowed, _)| slowed == name).map(|(_, delay)| delay);
@@ -164,7 +149,7 @@ impl Device {
         let Some(stamped) = self.instruments.stamped.as_mut().filter(|stamped| !stamped.is_empty()) else {
             return;
         };
-        let (stamps, kernels) = (self.backend.take_stamps(), &self.layout.program.kernels);
+        let (stamps, kernels) = (self.backend.take_stamps(), &self.workload.program.tasks);
         let launches = &stamped[stamped.len() + 1 - stamps.len()..];
         if let Some(mut profiler) = self.courier.ranks().profiler() {
             let times = launches.iter().zip(stamps.windows(2));

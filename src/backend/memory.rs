@@ -1,174 +1,218 @@
-//! Handles to a device's arrays, and how those arrays are laid out.
-//!
-//! All arrays live in one arena. An array with levels is stored as `[chunk][row][lane]`, where
-//! level = chunk · lanes + lane. The lanes past the last level repeat it, so that they compute
-//! ordinary numbers; they never reach a message, a hash or a file.
+//! Where each array of a program lies in the one arena that holds them all.
 
-use crate::halo::Plan;
+use super::shape::Shape;
+use crate::kernel::{Array, Cells, Elements, Field, Integers, Metric, Place, Space, Surface, Table};
+use crate::mesh::Node;
 use crate::numerics::gll::POINTS;
 
-/// The sizes that fix a rank's memory.
-#[derive(Clone, Copy, Debug)]
-pub struct Shape {
-    pub levels: usize,
-    pub tracers: usize,
-    /// Adjacent levels stored together: the SIMD width, or 8 on a GPU.
-    pub lanes: usize,
-    pub nodes: usize,
-    pub elements: usize,
-    /// Own and ghost elements.
-    pub cells: usize,
-    /// Places for the parts of rim nodes.
-    pub slots: usize,
+/// Arrays start on multiples of this many values.
+const ALIGNMENT: usize = 32;
+
+type NodeFormula = Box<dyn Fn(&Node) -> f64 + Send + Sync>;
+
+pub struct Memory {
+    pub(super) shape: Shape,
+    pub(super) arrays: Vec<Array>,
+    /// The values that tables start with.
+    pub(super) tables: Vec<(Table, Vec<f64>)>,
+    /// The same for surfaces.
+    pub(super) surfaces: Vec<(Surface, NodeFormula)>,
+    /// 1/ΣJ at each node.
+    pub(super) inverse_jacobian_sum: Surface,
+    /// The tables for gathers, and the rings that they reach.
+    pub(super) elements: Option<(Elements, usize)>,
+    /// The offset and the length of each piece of scratch.
+    scratch: Vec<(usize, usize)>,
+    /// Where the parts of rim nodes wait, after all declared arrays.
+    pub(super) parts_offset: usize,
 }
 
-impl Shape {
-    pub fn new(plan: &Plan, levels: usize, tracers: usize, lanes: usize) -> Self {
-        let (nodes, elements) = (plan.tiling.nodes.len(), plan.tiling.elements.len());
-        Self {
-            levels,
-            tracers,
-            lanes,
-            nodes,
-            elements,
-            cells: plan.neighbours.cells,
-            slots: plan.tiling.slots(),
-        }
+/// The scratch fields that one process has at once. Each process starts its own, and so takes turns with the
+/// others in the same memory. The checker refuses an order of launches in which that loses a value.
+#[derive(Clone, Default)]
+pub struct Scratch {
+    taken: Vec<usize>,
+}
+
+impl Scratch {
+    pub fn field(&mut self, memory: &mut Memory, name: &'static str) -> Field {
+        self.field_of(memory, name, Space::Nodes, memory.shape.levels)
     }
 
-    /// The shape of a compact patch of so many elements, for estimates made without a mesh.
-    pub fn estimate(elements: usize, tile_size: usize, levels: usize, tracers: usize, lanes: usize) -> Self {
-        // A square of s by s elements has (3s + 1)² nodes, and under 16s parts on its border.
-        let side = elements.isqrt() + 1;
-        let rim_parts_per_tile = 14 * (tile_size.isqrt() + 1);
-        Self {
-            levels,
-            tracers,
-            lanes,
-            nodes: 9 * elements + 6 * side,
-            elements,
-            cells: elements + 4 * side,
-            slots: (elements.div_ceil(tile_size) * rim_parts_per_tile).min(POINTS * elements) + 16 * side,
-        }
+    pub fn field_of(
+        &mut self,
+        memory: &mut Memory,
+        name: &'static str,
+        space: Space,
+        levels: usize,
+    ) -> Field {
+        Field(memory.allocate(Array { levels: Some(levels), ..array(name, space) }, false, Some(self)))
     }
 
-    pub fn chunks(&self) -> usize {
-        self.levels.div_ceil(self.lanes)
+    pub fn tracer_field(&mut self, memory: &mut Memory, name: &'static str) -> Field {
+        Field(memory.allocate(memory.layered(name, Space::Nodes), true, Some(self)))
     }
+}
 
-    /// The rows of an array, padded to an odd multiple of 8 so that a whole team of SIMD columns
-    /// fits and chunks do not fall on the same cache sets.
-    pub(super) fn rows(&self, space: Space) -> usize {
-        let used = match space {
-            Space::Nodes | Space::Surface => self.nodes,
-            Space::Cells => self.cells,
-            Space::Slots => self.slots,
-            Space::Levels => return 1,
-            Space::Points { terms } => return self.elements * terms * POINTS,
+/// One real for each row.
+fn array(name: &'static str, space: Space) -> Array {
+    Array { name, space, levels: None, holds_integers: false, members: 1, offset: 0, scratch: None }
+}
+
+impl Memory {
+    pub(super) fn new(shape: Shape) -> Self {
+        let mut memory = Self {
+            shape,
+            arrays: vec![],
+            tables: vec![],
+            surfaces: vec![],
+            inverse_jacobian_sum: Surface(Place {
+                array: 0,
+                member: 0,
+                rows: 0,
+                levels: 0,
+                offset: 0,
+                stride: 0,
+            }),
+            elements: None,
+            scratch: vec![],
+            parts_offset: 0,
         };
-        (used.div_ceil(8) | 1) * 8
+        memory.inverse_jacobian_sum = memory.fixed_surface("inverse mass", |node| node.jacobian_sum.recip());
+        memory
     }
 
-    /// The values in one array, or in one tracer's share of it.
-    pub(super) fn length(&self, space: Space) -> usize {
-        let values_per_row = match space {
-            Space::Surface | Space::Points { .. } => 1,
-            _ => self.chunks() * self.lanes,
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    pub fn field(&mut self, name: &'static str) -> Field {
+        self.field_of(name, Space::Nodes, self.shape.levels)
+    }
+
+    /// A field on the nodes or on a list, with levels of its own.
+    pub fn field_of(&mut self, name: &'static str, space: Space, levels: usize) -> Field {
+        Field(self.allocate(Array { levels: Some(levels), ..array(name, space) }, false, None))
+    }
+
+    pub fn tracer_field(&mut self, name: &'static str) -> Field {
+        Field(self.allocate(self.layered(name, Space::Nodes), true, None))
+    }
+
+    pub fn surface(&mut self, name: &'static str) -> Surface {
+        self.surface_of(name, Space::Nodes)
+    }
+
+    pub fn surface_of(&mut self, name: &'static str, space: Space) -> Surface {
+        Surface(self.allocate(array(name, space), false, None))
+    }
+
+    /// A surface that starts as a function of the node.
+    pub fn fixed_surface(
+        &mut self,
+        name: &'static str,
+        value: impl Fn(&Node) -> f64 + Send + Sync + 'static,
+    ) -> Surface {
+        let surface = self.surface(name);
+        self.surfaces.push((surface, Box::new(value)));
+        surface
+    }
+
+    pub fn tracer_surface(&mut self, name: &'static str) -> Surface {
+        Surface(self.allocate(array(name, Space::Nodes), true, None))
+    }
+
+    pub fn integers(&mut self, name: &'static str, space: Space) -> Integers {
+        Integers(self.allocate(Array { holds_integers: true, ..array(name, space) }, false, None))
+    }
+
+    pub fn tracer_cells(&mut self, name: &'static str) -> Cells {
+        Cells(self.allocate(self.layered(name, Space::Cells), true, None))
+    }
+
+    pub fn metric<const N: usize>(&mut self, name: &'static str) -> Metric<N> {
+        Metric(self.allocate(array(name, Space::Points { terms: N }), false, None))
+    }
+
+    /// A table of `value(level)` for the model's levels.
+    pub fn table(&mut self, name: &'static str, value: impl Fn(usize) -> f64) -> Table {
+        self.table_of(name, (0..self.shape.levels).map(value).collect())
+    }
+
+    pub fn table_of(&mut self, name: &'static str, values: Vec<f64>) -> Table {
+        let table = Table(self.allocate(
+            Array { levels: Some(values.len()), ..array(name, Space::Uniform) },
+            false,
+            None,
+        ));
+        self.tables.push((table, values));
+        table
+    }
+
+    /// What a kernel needs to gather from the rank's elements, and from so many rings round them.
+    pub fn elements(&mut self, rings: usize) -> Elements {
+        let [count, neighbours] = self.shape.reach;
+        let (elements, most_rings) = self.elements.unwrap_or_else(|| {
+            let elements = Elements {
+                home: self.integers("home element", Space::Nodes),
+                nodes: self.integers("nodes of elements", Space::List(POINTS * count)),
+                neighbour_starts: self.integers("first neighbours", Space::List(count + 1)),
+                neighbours: self.integers("neighbours", Space::List(neighbours)),
+            };
+            (elements, 0)
+        });
+        self.elements = Some((elements, most_rings.max(rings)));
+        elements
+    }
+
+    pub(super) fn array(&self, place: Place) -> &Array {
+        &self.arrays[place.array as usize]
+    }
+
+    /// The reals of the arena that one member of an array takes.
+    pub(super) fn member_length(&self, array: &Array) -> usize {
+        let values = self.shape.rows(array.space)
+            * array.levels.map_or(1, |levels| levels.next_multiple_of(self.shape.lanes));
+        if array.holds_integers { values * size_of::<i32>() / self.shape.precision.bytes() } else { values }
+    }
+
+    fn layered(&self, name: &'static str, space: Space) -> Array {
+        Array { levels: Some(self.shape.levels), ..array(name, space) }
+    }
+
+    fn allocate(&mut self, mut array: Array, per_tracer: bool, scratch: Option<&mut Scratch>) -> Place {
+        let member_length = self.member_length(&array);
+        array.members = if per_tracer { self.shape.tracers } else { 1 };
+        let length = (array.members * member_length).next_multiple_of(ALIGNMENT);
+        array.offset = match scratch {
+            None => self.take(length),
+            Some(Scratch { taken }) => {
+                // The shortest piece that is long enough.
+                let free = (0..self.scratch.len())
+                    .filter(|piece| !taken.contains(piece) && self.scratch[*piece].1 >= length);
+                let piece = free.min_by_key(|&piece| self.scratch[piece].1).unwrap_or_else(|| {
+                    let offset = self.take(length);
+                    self.scratch.push((offset, length));
+                    self.scratch.len() - 1
+                });
+                array.scratch = Some(*taken.push_mut(piece));
+                self.scratch[piece].0
+            }
         };
-        self.rows(space) * values_per_row
-    }
-}
-
-/// What an array has one value for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Space {
-    /// Node and level.
-    Nodes,
-    /// Element and level.
-    Cells,
-    /// Slot and level.
-    Slots,
-    /// Node.
-    Surface,
-    Levels,
-    /// Element, term and point.
-    Points {
-        terms: usize,
-    },
-}
-
-/// Where in the arena a handle points, counted in values.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Place {
-    /// The allocation's index in its program.
-    pub(super) array: usize,
-    pub(super) offset: usize,
-    /// The step from one tracer to the next, or 0 if the handle names a single array.
-    pub(super) stride: usize,
-}
-
-impl Place {
-    #[inline(always)]
-    pub(super) fn of_tracer(self, tracer: usize) -> usize {
-        self.offset + tracer * self.stride
+        let place = Place {
+            array: self.arrays.len() as u32,
+            member: 0,
+            rows: self.shape.rows(array.space) as u32,
+            levels: array.levels.unwrap_or(1) as u32,
+            offset: array.offset,
+            stride: if per_tracer { member_length } else { 0 },
+        };
+        self.arrays.push(array);
+        place
     }
 
-    fn tracer(self, tracer: usize) -> Self {
-        Self { offset: self.of_tracer(tracer), stride: 0, ..self }
-    }
-}
-
-/// A value for each node and level. A per-tracer field means the current tracer's inside a
-/// kernel's loop over tracers.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Field(pub(super) Place);
-
-impl Field {
-    /// One tracer's share of a per-tracer field, counted from 0.
-    pub fn tracer(self, tracer: usize) -> Self {
-        Self(self.0.tracer(tracer))
-    }
-}
-
-/// A value for each node.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Surface(pub(super) Place);
-
-impl Surface {
-    /// One tracer's share of a per-tracer surface, counted from 0.
-    pub fn tracer(self, tracer: usize) -> Self {
-        Self(self.0.tracer(tracer))
-    }
-}
-
-/// A value for each element, level and tracer.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cells(pub(super) Place);
-
-/// A value for each level.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Table(pub(super) Place);
-
-/// `N` values for each point of each element.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Metric<const N: usize>(pub(super) Place);
-
-/// A column kernel's scratch: a value for each level, three above the top and three below the bottom.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Profile(pub(super) usize);
-
-impl Profile {
-    /// The levels above level 0.
-    pub(super) const MARGIN: usize = 3;
-
-    /// All the profiles of a kernel: `let [dp, p] = Profile::list()`.
-    #[inline(always)]
-    pub fn list<const N: usize>() -> [Self; N] {
-        std::array::from_fn(Self)
-    }
-
-    #[inline(always)]
-    pub(super) fn length(levels: usize) -> usize {
-        levels + 2 * Self::MARGIN
+    fn take(&mut self, length: usize) -> usize {
+        self.parts_offset += length;
+        self.parts_offset - length
     }
 }

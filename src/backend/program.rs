@@ -1,197 +1,226 @@
-//! All the arrays and kernels of a run, declared before anything is allocated or compiled.
+//! All the arrays and launches of a run, declared and checked before anything is allocated or compiled.
+
+use std::ops::{Deref, DerefMut};
 
 use super::cpu::{ColumnBody, StageBody};
-use super::memory::{Place, Space};
-use super::record::{self, Recording};
-use super::{Cells, ColumnKernel, Field, Metric, Shape, Stage, Surface, Table};
-use crate::mesh;
+use super::memory::Memory;
+use super::shape::Shape;
+use crate::error::{Error, Result};
+use crate::kernel::{
+    Code, ColumnKernel, Fault, Field, Place, Reduction, Space, Stage, Tenants, TotalsSize, Usage, check,
+    record,
+};
 
-/// Arrays start on multiples of this many values.
-const ALIGNMENT: usize = 32;
+/// What a launch does. A kernel comes as its code, and as compiled for the CPU.
+pub(super) enum Work {
+    Stage(Code, Box<dyn StageBody>),
+    Column(Code, Box<dyn ColumnBody>),
+    /// Fills the rings of a field.
+    Exchange(Field),
+    Reduction(Reduction),
+}
 
-/// One allocation in the arena.
-#[derive(Clone, Debug)]
-pub struct Array {
+/// A launch, with its arguments bound.
+pub(super) struct Task {
+    /// Launches of one name do the same job, and share a team size and a line in timing tables.
     pub name: &'static str,
-    pub space: Space,
-    /// The number of tracers if there is a share for each, else 1.
-    pub members: usize,
-    pub(super) offset: usize,
+    pub work: Work,
+    pub usage: Usage,
 }
 
-pub(super) enum Body {
-    Stage(Box<dyn StageBody>),
-    Column(Box<dyn ColumnBody>),
-}
+impl Task {
+    pub fn code(&self) -> Option<&Code> {
+        match &self.work {
+            Work::Stage(code, _) | Work::Column(code, _) => Some(code),
+            Work::Exchange(_) | Work::Reduction(_) => None,
+        }
+    }
 
-/// A kernel with its arguments bound.
-pub struct Kernel {
-    /// Kernels of one name do the same job, and share a team size and a line in timing tables.
-    pub name: &'static str,
-    pub(super) body: Body,
-    pub(super) recording: Recording,
-}
-
-impl Kernel {
     pub fn is_stage(&self) -> bool {
-        matches!(self.body, Body::Stage(_))
+        matches!(self.work, Work::Stage(..))
     }
 }
 
-/// Names a kernel of a program, to be run by its device.
+/// Names a task of a program, to be run by its device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Launch(pub(super) usize);
 
-type NodeFormula = Box<dyn Fn(&mesh::Node) -> f64 + Send + Sync>;
-
+/// It declares arrays as the [`Memory`] that it holds.
 pub struct Program {
-    pub(super) shape: Shape,
-    pub(super) arrays: Vec<Array>,
-    pub(super) kernels: Vec<Kernel>,
-    /// The values that tables start with.
-    pub(super) tables: Vec<(Table, Vec<f64>)>,
-    /// The same for surfaces.
-    pub(super) surfaces: Vec<(Surface, NodeFormula)>,
-    /// 1/ΣJ at each node.
-    pub(super) inverse_jacobian_sum: Surface,
-    end: usize,
+    memory: Memory,
+    pub(super) tasks: Vec<Task>,
+    pub(super) totals: TotalsSize,
+    /// The first that the checker has found, with the launch's name.
+    fault: Option<(&'static str, Fault)>,
+}
+
+impl Deref for Program {
+    type Target = Memory;
+
+    fn deref(&self) -> &Memory {
+        &self.memory
+    }
+}
+
+impl DerefMut for Program {
+    fn deref_mut(&mut self) -> &mut Memory {
+        &mut self.memory
+    }
 }
 
 impl Program {
     pub fn new(shape: Shape) -> Self {
-        let inverse_jacobian_sum = Surface(Place { array: 0, offset: 0, stride: 0 });
-        let mut program = Self {
-            shape,
-            arrays: vec![],
-            kernels: vec![],
-            tables: vec![],
-            surfaces: vec![],
-            inverse_jacobian_sum,
-            end: 0,
-        };
-        program.inverse_jacobian_sum =
-            program.fixed_surface("inverse mass", |node| node.jacobian_sum.recip());
-        program
-    }
-
-    pub fn shape(&self) -> &Shape {
-        &self.shape
-    }
-
-    pub fn field(&mut self, name: &'static str) -> Field {
-        Field(self.allocate(name, Space::Nodes, false))
-    }
-
-    pub fn tracer_field(&mut self, name: &'static str) -> Field {
-        Field(self.allocate(name, Space::Nodes, true))
-    }
-
-    pub fn surface(&mut self, name: &'static str) -> Surface {
-        Surface(self.allocate(name, Space::Surface, false))
-    }
-
-    /// A surface that starts as a function of the node.
-    pub fn fixed_surface(
-        &mut self,
-        name: &'static str,
-        value: impl Fn(&mesh::Node) -> f64 + Send + Sync + 'static,
-    ) -> Surface {
-        let surface = self.surface(name);
-        self.surfaces.push((surface, Box::new(value)));
-        surface
-    }
-
-    pub fn tracer_surface(&mut self, name: &'static str) -> Surface {
-        Surface(self.allocate(name, Space::Surface, true))
-    }
-
-    pub fn tracer_cells(&mut self, name: &'static str) -> Cells {
-        Cells(self.allocate(name, Space::Cells, true))
-    }
-
-    pub fn metric<const N: usize>(&mut self, name: &'static str) -> Metric<N> {
-        Metric(self.allocate(name, Space::Points { terms: N }, false))
-    }
-
-    /// A table of `value(level)`.
-    pub fn table(&mut self, name: &'static str, value: impl Fn(usize) -> f64) -> Table {
-        let table = Table(self.allocate(name, Space::Levels, false));
-        self.tables.push((table, (0..self.shape.levels).map(value).collect()));
-        table
+        Self { memory: Memory::new(shape), tasks: vec![], totals: TotalsSize::default(), fault: None }
     }
 
     pub fn stage(&mut self, name: &'static str, stage: impl Stage) -> Launch {
-        let recording = record::stage(self, &stage);
-        self.add(Kernel { name, body: Body::Stage(Box::new(stage)), recording })
+        let code = record::stage(&stage, self.shape.precision, self.shape.levels);
+        self.add_kernel(name, Work::Stage(code, Box::new(stage)))
     }
 
+    /// A kernel on the columns of the nodes.
     pub fn column(&mut self, name: &'static str, kernel: impl ColumnKernel) -> Launch {
-        let recording = record::column(self, &kernel);
-        self.add(Kernel { name, body: Body::Column(Box::new(kernel)), recording })
+        self.column_over(name, Space::Nodes, kernel)
+    }
+
+    /// A kernel on the columns of the nodes, or of a list.
+    pub fn column_over(&mut self, name: &'static str, space: Space, kernel: impl ColumnKernel) -> Launch {
+        let code = record::column(&kernel, space, self.shape.precision, self.shape.levels);
+        self.add_kernel(name, Work::Column(code, Box::new(kernel)))
+    }
+
+    /// Brings a field of the nodes up to date in the rings, from the ranks that own them.
+    pub fn exchange(&mut self, name: &'static str, field: Field) -> Launch {
+        let mut usage = Usage::new(field.levels());
+        usage.add(field.0, false);
+        usage.members = if field.0.is_per_tracer() { self.shape.tracers } else { 1 };
+        self.require_nodes(name, &usage, true);
+        self.add(Task { name, work: Work::Exchange(field), usage })
+    }
+
+    /// One pass for all the terms that `terms` adds. Returns its handles to their results too.
+    pub fn reduction<T>(
+        &mut self,
+        name: &'static str,
+        terms: impl FnOnce(&mut Reduction) -> T,
+    ) -> (Launch, T) {
+        let (mut reduction, mut usage) = (Reduction::after(self.totals), Usage::new(self.shape.levels));
+        let results = terms(&mut reduction);
+        self.totals = reduction.end;
+        reduction.terms.iter().flat_map(|term| term.inputs()).for_each(|place| _ = usage.add(place, false));
+        self.require_nodes(name, &usage, false);
+        (self.add(Task { name, work: Work::Reduction(reduction), usage }), results)
+    }
+
+    /// What the checker makes of code on this program's arrays.
+    pub fn check(&self, code: &Code) -> Result<(), Fault> {
+        check(code, &self.arrays)
+    }
+
+    /// Has the checker follow these launches, which start with nothing in scratch.
+    pub fn check_order(&mut self, launches: impl IntoIterator<Item = Launch>) {
+        let mut tenants = Tenants::new(&self.arrays);
+        for launch in launches {
+            let Task { name, usage, .. } = &self.tasks[launch.0];
+            let (name, outcome) = (*name, tenants.launch(usage, &self.arrays));
+            self.note(name, outcome);
+        }
+    }
+
+    pub fn fault(&self) -> Option<&Fault> {
+        self.fault.as_ref().map(|(_, fault)| fault)
+    }
+
+    /// Fails if the checker has refused anything.
+    pub fn verdict(&self) -> Result<()> {
+        self.fault.as_ref().map_or(Ok(()), |(name, fault)| Err(refusal(name, fault)))
+    }
+
+    /// Whether a launch reads a field or a table.
+    pub fn reads(&self, launch: Launch, array: impl Into<Place>) -> bool {
+        self.tasks[launch.0].usage.reads(array.into())
+    }
+
+    pub fn writes(&self, launch: Launch, array: impl Into<Place>) -> bool {
+        let place = array.into();
+        self.tasks[launch.0].usage.accesses.iter().any(|access| access.writes && access.place.overlaps(place))
+    }
+
+    /// The launches' names, each once, in the order of declaration.
+    pub fn kernel_names(&self) -> Vec<&'static str> {
+        let mut names = Vec::new();
+        for task in &self.tasks {
+            if !names.contains(&task.name) {
+                names.push(task.name);
+            }
+        }
+        names
     }
 
     /// The arena's size in bytes.
     pub fn bytes(&self) -> usize {
-        self.arena_length() * size_of::<f64>()
+        self.arena_length() * self.shape.precision.bytes()
     }
 
-    /// The bytes that a kernel must move if every cache were perfect: each array that it reads or
+    /// The bytes that a launch must move if every cache were perfect: each array that it reads or
     /// writes once, and the parts of rim nodes out and back.
-    pub fn traffic(&self, kernel: &Kernel) -> usize {
-        let (shape, recording) = (&self.shape, &kernel.recording);
-        let values_in = |space| match space {
-            Space::Nodes => shape.nodes * recording.levels,
-            Space::Cells => shape.elements * recording.levels,
-            Space::Slots => shape.slots * recording.levels,
-            _ => shape.length(space),
-        };
-        let arrays = recording.accesses.iter().map(|access| {
-            let members = if access.place.stride == 0 { 1 } else { shape.tracers };
-            let passes = usize::from(access.reads) + usize::from(access.writes);
-            values_in(self.arrays[access.place.array].space) * members * passes
+    pub(super) fn traffic(&self, task: &Task) -> usize {
+        let (shape, usage) = (&self.shape, &task.usage);
+        let arrays = usage.accesses.iter().map(|access| {
+            let array = self.array(access.place);
+            let rows = if matches!(task.work, Work::Exchange(_)) {
+                2 * shape.ring_nodes
+            } else {
+                shape.own_rows(array.space)
+            };
+            let levels = array.levels.map_or(1, |levels| if task.is_stage() { usage.levels } else { levels });
+            let members = if access.place.is_per_tracer() { array.members } else { 1 };
+            let width = if array.holds_integers { size_of::<i32>() } else { shape.precision.bytes() };
+            rows * levels * members * width * (usize::from(access.reads) + usize::from(access.writes))
         });
-        let parts = 2 * values_in(Space::Slots) * recording.parts * recording.members;
-        (arrays.sum::<usize>() + parts) * size_of::<f64>()
-    }
-
-    /// Where the parts of rim nodes wait, after all declared arrays.
-    pub(super) fn parts_offset(&self) -> usize {
-        self.end
+        let parts = 2 * shape.slots * usage.levels * usage.parts * usage.members;
+        arrays.sum::<usize>() + parts * shape.precision.bytes()
     }
 
     pub(super) fn arena_length(&self) -> usize {
-        let parts = self.kernels.iter().map(|kernel| kernel.recording.parts * kernel.recording.members);
-        self.end + parts.max().unwrap_or(0) * self.shape.length(Space::Slots)
+        let parts = self.tasks.iter().map(|task| task.usage.parts * task.usage.members);
+        self.parts_offset + parts.max().unwrap_or(0) * self.shape.length(Space::Slots)
     }
 
-    fn add(&mut self, kernel: Kernel) -> Launch {
-        self.kernels.push(kernel);
-        Launch(self.kernels.len() - 1)
+    fn add_kernel(&mut self, name: &'static str, work: Work) -> Launch {
+        let mut task = Task { name, work, usage: Usage::default() };
+        let code = task.code().expect("a kernel has code");
+        self.note(name, self.check(code));
+        task.usage = Usage::of(code, self.shape.tracers);
+        self.add(task)
     }
 
-    fn allocate(&mut self, name: &'static str, space: Space, per_tracer: bool) -> Place {
-        let length = self.shape.length(space);
-        let (members, stride) = if per_tracer { (self.shape.tracers, length) } else { (1, 0) };
-        let place = Place { array: self.arrays.len(), offset: self.end, stride };
-        self.arrays.push(Array { name, space, members, offset: self.end });
-        self.end += (members * length).next_multiple_of(ALIGNMENT);
-        place
+    /// Refuses an array that is not on the nodes, or a member that it does not have.
+    fn require_nodes(&mut self, name: &'static str, usage: &Usage, takes_all_tracers: bool) {
+        for place in usage.accesses.iter().map(|access| access.place) {
+            let array = self.array(place);
+            let outcome = match place.is_per_tracer() {
+                _ if array.space != Space::Nodes => Err(Fault::OtherSpace(array.name)),
+                true if !takes_all_tracers => Err(Fault::WrongTracer(array.name)),
+                false if place.member as usize >= array.members => {
+                    Err(Fault::OutOfRange(format!("'{}'", array.name)))
+                }
+                _ => Ok(()),
+            };
+            self.note(name, outcome);
+        }
     }
 
-    /// Which member of its array a place starts at. Panics if the place is not this program's.
-    pub(super) fn member(&self, place: Place) -> usize {
-        self.arrays[place.array].member(place, &self.shape)
+    fn note(&mut self, name: &'static str, outcome: Result<(), Fault>) {
+        self.fault = self.fault.take().or(outcome.err().map(|fault| (name, fault)));
+    }
+
+    fn add(&mut self, task: Task) -> Launch {
+        self.tasks.push(task);
+        Launch(self.tasks.len() - 1)
     }
 }
 
-impl Array {
-    pub(super) fn member(&self, place: Place, shape: &Shape) -> usize {
-        let length = shape.length(self.space).max(1);
-        let member = (place.offset - self.offset) / length;
-        let whole = place.offset == self.offset + member * length;
-        let inside =
-            if place.stride == 0 { member < self.members } else { member == 0 && place.stride == length };
-        assert!(whole && inside, "a handle points outside '{}'", self.name);
-        member
-    }
+pub(super) fn refusal(name: &str, fault: &Fault) -> Error {
+    Error::run(format!("kernel '{name}' is refused: {fault}; this is a fault in Isobar, not in the config"))
 }

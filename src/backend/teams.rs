@@ -57,20 +57,10 @@ impl Team {
 }
 
 impl Program {
-    /// The kernels' names, each once, in the order of declaration.
-    pub fn kernel_names(&self) -> Vec<&'static str> {
-        let mut names = Vec::new();
-        for kernel in &self.kernels {
-            if !names.contains(&kernel.name) {
-                names.push(kernel.name);
-            }
-        }
-        names
-    }
-
     /// Refuses an entry of `kernel_teams` that names no kernel of this run.
     pub fn check_team_names(&self, execution: &Execution) -> Result<()> {
-        let names = self.kernel_names();
+        let mut names = self.kernel_names();
+        names.retain(|&name| self.tasks.iter().any(|task| task.name == name && task.code().is_some()));
         match execution.kernel_teams.iter().find(|(name, _)| !names.contains(&name.as_str())) {
             None => Ok(()),
             Some((name, _)) => Err(Error::input(format!(

@@ -5,6 +5,7 @@ use crate::config::key::Key;
 use crate::config::{Reader, Values};
 use crate::dynamics::{Hybrid, Levels, Tracers};
 use crate::mesh::{Geometry, Planet};
+use crate::physics::Process;
 
 pub struct Case {
     /// The value of `test_case`.
@@ -12,6 +13,8 @@ pub struct Case {
     pub initial_state: fn(&Conditions) -> Box<dyn InitialState>,
     /// Its parameters, which output files record.
     pub keys: &'static [&'static Key],
+    /// The processes that force it.
+    pub physics: &'static [&'static Process],
     pub runs_on: RunsOn,
     /// If so, level tables give only their number.
     pub makes_its_levels: bool,
@@ -60,6 +63,7 @@ impl Case {
             name,
             initial_state,
             keys: &[],
+            physics: &[],
             runs_on: RunsOn::Sphere,
             makes_its_levels: false,
             has_flow: false,

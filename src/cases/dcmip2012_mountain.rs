@@ -6,10 +6,10 @@ use libm::{cos, pow};
 
 use super::case::{Case, Conditions};
 use super::dcmip2012::{GAS_CONSTANT, ROUNDED_GRAVITY, TEMPERATURE, even_levels};
-use super::formulas::{distance, power};
-use super::initial_state::{InitialAir, InitialColumn, InitialState};
+use super::initial_air::InitialAir;
+use super::initial_state::{InitialColumn, InitialState, power};
 use crate::config::key::{Key, keys};
-use crate::dynamics::{Driver, Hybrid};
+use crate::dynamics::Hybrid;
 use crate::mesh::Node;
 use crate::numerics::constants::{GRAVITY, P0};
 
@@ -63,15 +63,13 @@ impl Mountain {
     }
 }
 
-impl Driver for Mountain {}
-
 impl InitialState for Mountain {
     fn levels(&self) -> &Hybrid {
         &self.levels
     }
 
     fn surface_geopotential(&self, node: &Node) -> f64 {
-        let r = distance(node, 1.5 * PI, 0.0);
+        let r = node.distance(1.5 * PI, 0.0);
         let shape = (1.0 + cos(PI * r / self.radius)) / 2.0 * power(cos(PI * r / self.half_width), 2);
         if r < self.radius { GRAVITY * self.height * shape } else { 0.0 }
     }

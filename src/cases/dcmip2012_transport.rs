@@ -6,11 +6,10 @@ use libm::{cos, exp, log, sin};
 
 use super::case::Case;
 use super::dcmip2012::{GAS_CONSTANT, RADIUS, ROUNDED_GRAVITY, TEMPERATURE, TOP, even_levels};
-use super::formulas::{distance, power};
-use super::initial_state::{InitialAir, InitialColumn, InitialState};
-use super::separable_flow::{SeparableFlow, Term};
-use crate::backend::Program;
-use crate::dynamics::{Driver, Flow, FlowTarget, Hybrid};
+use super::initial_air::InitialAir;
+use super::initial_state::{InitialColumn, InitialState, power};
+use super::separable_flow::{FlowTerm, SeparableFlow};
+use crate::dynamics::Hybrid;
 use crate::mesh::Node;
 use crate::numerics::constants::{DAY, GRAVITY, P0};
 
@@ -68,7 +67,7 @@ impl Deformation {
             let (top, ground) = near_ends(pressure);
             ROUNDED_GRAVITY / GRAVITY * Deformation::OMEGA * (1.0 + near_ends(P0).0 - ground - top)
         }
-        let term = |map, profile, time| Term { map, profile, time };
+        let term = |map, profile, time| FlowTerm { map, profile, time };
         Self(SeparableFlow {
             levels: isothermal_levels(levels),
             temperature: TEMPERATURE,
@@ -112,15 +111,13 @@ impl Deformation {
     }
 }
 
-impl Driver for Deformation {
-    fn declare_flow(&self, program: &mut Program, target: FlowTarget) -> Option<Box<dyn Flow>> {
-        Some(self.0.declare(program, target))
-    }
-}
-
 impl InitialState for Deformation {
     fn levels(&self) -> &Hybrid {
         &self.0.levels
+    }
+
+    fn flow(&self) -> Option<&SeparableFlow> {
+        Some(&self.0)
     }
 
     fn air(&self, node: &Node, _surface_pressure: f64) -> Vec<InitialAir> {
@@ -128,7 +125,7 @@ impl InitialState for Deformation {
     }
 
     fn tracer(&self, tracer: usize, start: &InitialColumn, mixing_ratio: &mut [f64]) {
-        let across = [5.0, 7.0].map(|sixths| power(2.0 * distance(start.node, sixths * PI / 6.0, 0.0), 2));
+        let across = [5.0, 7.0].map(|sixths| power(2.0 * start.node.distance(sixths * PI / 6.0, 0.0), 2));
         for (ratio, air) in mixing_ratio.iter_mut().zip(start.air) {
             let z = height(air.pressure);
             let [first, second] = across.map(|across| (across + power((z - 5000.0) / 1000.0, 2)).min(1.0));
@@ -155,15 +152,15 @@ impl Hadley {
         Self(SeparableFlow {
             levels: isothermal_levels(levels),
             temperature: TEMPERATURE,
-            u: vec![Term { map: |n| cos(n.lat), profile: |_| 40.0, time: |_| 1.0 }],
-            v: vec![Term {
+            u: vec![FlowTerm { map: |n| cos(n.lat), profile: |_| 40.0, time: |_| 1.0 }],
+            v: vec![FlowTerm {
                 map: |n| cos(n.lat) * sin(Self::CELLS * n.lat),
                 profile: |p| {
                     -(P0 / p) * RADIUS * Self::RISE * PI / (Self::CELLS * TOP) * cos(PI * height(p) / TOP)
                 },
                 time: reversal,
             }],
-            downward: vec![Term {
+            downward: vec![FlowTerm {
                 map: |n| {
                     Self::CELLS * cos(n.lat) * cos(Self::CELLS * n.lat)
                         - 2.0 * sin(n.lat) * sin(Self::CELLS * n.lat)
@@ -178,15 +175,13 @@ impl Hadley {
     }
 }
 
-impl Driver for Hadley {
-    fn declare_flow(&self, program: &mut Program, target: FlowTarget) -> Option<Box<dyn Flow>> {
-        Some(self.0.declare(program, target))
-    }
-}
-
 impl InitialState for Hadley {
     fn levels(&self) -> &Hybrid {
         &self.0.levels
+    }
+
+    fn flow(&self) -> Option<&SeparableFlow> {
+        Some(&self.0)
     }
 
     fn air(&self, node: &Node, _surface_pressure: f64) -> Vec<InitialAir> {

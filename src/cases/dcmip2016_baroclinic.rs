@@ -6,15 +6,15 @@ use std::f64::consts::PI;
 use libm::{cos, exp};
 
 use super::case::Case;
-use super::formulas::{cos_distance, distance, power};
-use super::initial_state::{InitialAir, InitialColumn, InitialState};
+use super::initial_air::InitialAir;
+use super::initial_state::{InitialColumn, InitialState, power};
 use super::settings::{DRY_2016, MOIST};
-use crate::backend::{Column, ColumnKernel, Launch, Point, Program, Real, Surface, maths};
 use crate::config::key::{Key, keys};
 use crate::config::{Complaint, Reader};
-use crate::dynamics::{Driver, Hybrid, Physics};
+use crate::dynamics::Hybrid;
 use crate::mesh::Node;
 use crate::numerics::constants::{GRAVITY, P0, R_DRY};
+use crate::physics::chemistry::{self, CHLORINE, DICHLORINE, photolysis};
 
 keys! {
     Control, Result;
@@ -26,6 +26,7 @@ keys! {
 inventory::submit!(Case {
     keys: &[Key::dcmip16_prec_type],
     check,
+    physics: &[&chemistry::PROCESS],
     ..Case::new("dcmip2016_test1", |given| Box::new(Wave {
         levels: given.hybrid(),
         moist: given.tracers.moist
@@ -53,9 +54,7 @@ const LAPSE_RATE: f64 = 0.005;
 const POLAR_EXCESS: f64 = (MEAN - POLE) / (MEAN * POLE);
 const CONTRAST: f64 = 2.5 * (EQUATOR - POLE) / (EQUATOR * POLE);
 
-/// The tracers Cl and Cl₂, and the sum Cl + 2 Cl₂ that the chemistry keeps.
-const CHLORINE: usize = 3;
-const DICHLORINE: usize = 4;
+/// Cl + 2 Cl₂, which the chemistry keeps.
 const TOTAL_CHLORINE: f64 = 4e-6;
 
 struct Wave {
@@ -108,11 +107,6 @@ impl Balance {
     }
 }
 
-/// A quarter of the rate at which sunlight splits Cl₂.
-fn photolysis(node: &Node) -> f64 {
-    cos_distance(node, 300f64.to_radians(), 20f64.to_radians()).max(0.0) / 4.0
-}
-
 impl InitialState for Wave {
     fn levels(&self) -> &Hybrid {
         &self.levels
@@ -124,7 +118,7 @@ impl InitialState for Wave {
             cos_lat,
             anomaly: POLAR_EXCESS - CONTRAST * (power(cos_lat, 3) - 0.6 * power(cos_lat, 5)),
         };
-        let r = 10.0 * distance(node, PI / 9.0, 2.0 * PI / 9.0);
+        let r = 10.0 * node.distance(PI / 9.0, 2.0 * PI / 9.0);
         let air = |k: usize| {
             let pressure = self.levels.eta(k) * P0;
             let z = balance.height(pressure);
@@ -161,49 +155,6 @@ impl InitialState for Wave {
                 DICHLORINE => (TOTAL_CHLORINE - chlorine) / 2.0,
                 _ => 1.0,
             };
-        }
-    }
-}
-
-impl Driver for Wave {
-    fn has_physics(&self) -> bool {
-        true
-    }
-
-    fn declare_physics(&self, program: &mut Program, physics: &Physics) -> Vec<Launch> {
-        let kernel =
-            Chemistry { physics: *physics, photolysis: program.fixed_surface("photolysis", photolysis) };
-        vec![program.column("chemistry", kernel)]
-    }
-}
-
-/// Cl₂ ⇌ 2 Cl, solved exactly over a cycle.
-struct Chemistry {
-    physics: Physics,
-    photolysis: Surface,
-}
-
-impl ColumnKernel for Chemistry {
-    #[inline(always)]
-    fn column<C: Column>(&self, column: C) {
-        let Physics { fields, mass_tendency, .. } = self.physics;
-        for k in column.layers() {
-            let (rate, interval, dp) =
-                (k.surface(self.photolysis), C::R::given(self.physics.interval), k.load(fields.state.dp));
-            let chlorine = k.load(fields.tracer_mass.tracer(CHLORINE)) / dp;
-            let total = chlorine + k.load(fields.tracer_mass.tracer(DICHLORINE)) / dp * 2.0;
-
-            let root = (rate * rate + rate * total * 2.0).sqrt();
-            let decay = maths::exp(root * interval * -4.0);
-            let relaxed = C::R::select(
-                (root * interval).gt(C::R::lit(1e-16)),
-                -(decay - 1.0) / (root * interval),
-                C::R::lit(4.0),
-            );
-            let imbalance = (chlorine - root + rate) * (chlorine + root + rate);
-            let tendency = -dp * relaxed * imbalance / (decay + 1.0 + interval * relaxed * (chlorine + rate));
-            k.store(mass_tendency.tracer(CHLORINE), tendency);
-            k.store(mass_tendency.tracer(DICHLORINE), tendency * -0.5);
         }
     }
 }

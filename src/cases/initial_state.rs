@@ -1,27 +1,11 @@
 //! What a case gives of the atmosphere at the start.
 
-use crate::dynamics::{Driver, Hybrid};
+use super::initial_air::InitialAir;
+use super::separable_flow::SeparableFlow;
+use crate::dynamics::Hybrid;
 use crate::mesh::{LocalMesh, Node};
-use crate::numerics::constants::{KAPPA, P0};
+use crate::numerics::constants::P0;
 use crate::parallel::Communicator;
-
-/// One layer of one column at the start.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct InitialAir {
-    pub u: f64,
-    pub v: f64,
-    pub dp: f64,
-    /// The virtual temperature, and the pressure at which it holds.
-    pub temperature: f64,
-    pub pressure: f64,
-}
-
-impl InitialAir {
-    /// Θ = T dp (p/p₀)^−κ.
-    pub fn theta_dp(&self) -> f64 {
-        self.temperature * self.dp * libm::pow(self.pressure / P0, -KAPPA)
-    }
-}
 
 /// What the tracers of a column may start from.
 pub struct InitialColumn<'a> {
@@ -31,7 +15,7 @@ pub struct InitialColumn<'a> {
     pub vorticity: &'a dyn Fn(usize) -> f64,
 }
 
-pub trait InitialState: Driver {
+pub trait InitialState {
     fn levels(&self) -> &Hybrid;
 
     /// Adapts the case to the mesh, before it is asked for any value. Collective.
@@ -55,21 +39,18 @@ pub trait InitialState: Driver {
         mixing_ratio.fill(1.0);
     }
 
+    /// The wind of a run with `prescribed_wind`. Without one, such a run keeps the initial wind.
+    fn flow(&self) -> Option<&SeparableFlow> {
+        None
+    }
+
     /// Whether the initial state is an exact solution for all time.
     fn is_steady(&self) -> bool {
         false
     }
 }
 
-/// InitialAir of one temperature and one wind, on the coordinate's surfaces.
-pub fn isothermal(
-    levels: &Hybrid,
-    surface_pressure: f64,
-    temperature: f64,
-    [u, v]: [f64; 2],
-) -> Vec<InitialAir> {
-    levels
-        .layers(surface_pressure)
-        .map(|(dp, pressure)| InitialAir { u, v, dp, temperature, pressure })
-        .collect()
+/// xⁿ by multiplication, since `powi` may round differently from one build to the next.
+pub fn power(x: f64, n: u32) -> f64 {
+    (0..n).fold(1.0, |product, _| product * x)
 }

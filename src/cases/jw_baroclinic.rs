@@ -5,10 +5,10 @@ use std::f64::consts::PI;
 use libm::{cos, exp, pow, sin, sincos};
 
 use super::case::{Case, Conditions};
-use super::formulas::{distance, power};
-use super::initial_state::{InitialAir, InitialColumn, InitialState};
+use super::initial_air::InitialAir;
+use super::initial_state::{InitialColumn, InitialState, power};
 use crate::config::key::{Key, keys};
-use crate::dynamics::{Driver, Hybrid, Tracers};
+use crate::dynamics::{Hybrid, Tracers};
 use crate::mesh::Node;
 use crate::numerics::constants::{GRAVITY, P0, R_DRY, R_VAPOUR};
 
@@ -86,8 +86,6 @@ impl Wave {
     }
 }
 
-impl Driver for Wave {}
-
 impl InitialState for Wave {
     fn levels(&self) -> &Hybrid {
         &self.levels
@@ -100,7 +98,7 @@ impl InitialState for Wave {
 
     fn air(&self, node: &Node, _surface_pressure: f64) -> Vec<InitialAir> {
         let (curvature, coriolis) = self.balance(node);
-        let bump = self.perturbation * exp(-power(10.0 * distance(node, PI / 9.0, 2.0 * PI / 9.0), 2));
+        let bump = self.perturbation * exp(-power(10.0 * node.distance(PI / 9.0, 2.0 * PI / 9.0), 2));
         let jet_shape = power(sin(2.0 * node.lat), 2);
         let air = |layer: &Layer| InitialAir {
             u: layer.jet * jet_shape + bump,

@@ -1,12 +1,12 @@
-//! The test cases, a file each: initial state, forcing, exact solution.
+//! The test cases, a file each: an initial state, and the names of its physics.
 
 mod case;
 mod dcmip2012;
 mod dcmip2012_mountain;
 mod dcmip2012_transport;
 mod dcmip2016_baroclinic;
-mod formulas;
 mod held_suarez;
+mod initial_air;
 mod initial_state;
 mod jw_baroclinic;
 mod pressure_pulse;
@@ -16,6 +16,7 @@ mod taylor_green;
 mod upload;
 
 pub use case::{Case, Conditions};
+pub use initial_air::{InitialAir, isothermal};
 pub use initial_state::InitialState;
 pub use settings::{CaseSettings, read_case};
 pub use upload::initialise;

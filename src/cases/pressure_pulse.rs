@@ -3,10 +3,10 @@
 use std::f64::consts::{FRAC_PI_4, FRAC_PI_6, TAU};
 
 use super::case::{Case, Conditions, RunsOn};
-use super::formulas::{distance, power};
-use super::initial_state::{InitialAir, InitialState, isothermal};
+use super::initial_air::{InitialAir, isothermal};
+use super::initial_state::{InitialState, power};
 use crate::config::key::{Key, keys};
-use crate::dynamics::{Driver, Hybrid};
+use crate::dynamics::Hybrid;
 use crate::mesh::{Geometry, LocalMesh, Node};
 use crate::numerics::constants::P0;
 use crate::parallel::Communicator;
@@ -62,7 +62,7 @@ impl Pulse {
     fn distance(&self, node: &Node) -> f64 {
         let ([x, y], [centre_x, centre_y]) = (self.coordinates(node), self.centre);
         let share_of_width = match self.geometry {
-            Geometry::Sphere => distance(node, centre_x, centre_y) / TAU,
+            Geometry::Sphere => node.distance(centre_x, centre_y) / TAU,
             Geometry::Plane { lower, upper } => {
                 libm::hypot(x - centre_x, y - centre_y) / (upper[0] - lower[0])
             }
@@ -70,8 +70,6 @@ impl Pulse {
         2.0 * share_of_width / self.width
     }
 }
-
-impl Driver for Pulse {}
 
 impl InitialState for Pulse {
     fn levels(&self) -> &Hybrid {

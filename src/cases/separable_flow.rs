@@ -1,14 +1,15 @@
 //! A prescribed flow that is a sum of terms, each a map times a vertical profile times a function
 //! of time. The host evaluates the factors, so the kernel needs no trigonometry.
 
-use super::initial_state::InitialAir;
-use crate::backend::{Column, ColumnKernel, Device, Launch, Point, Program, Real, Surface, Table};
-use crate::dynamics::{Flow, FlowTarget, Hybrid};
+use super::initial_air::InitialAir;
+use crate::backend::{Launch, Program};
+use crate::dynamics::{Hybrid, State, TimedTable};
+use crate::kernel::{Column, ColumnKernel, Field, Point, Real, Surface, Table};
 use crate::mesh::Node;
 use crate::numerics::constants::P0;
 
 #[derive(Clone, Copy)]
-pub struct Term {
+pub struct FlowTerm {
     pub map: fn(&Node) -> f64,
     /// Of the pressure.
     pub profile: fn(f64) -> f64,
@@ -20,10 +21,10 @@ pub struct Term {
 pub struct SeparableFlow {
     pub levels: Hybrid,
     pub temperature: f64,
-    pub u: Vec<Term>,
-    pub v: Vec<Term>,
+    pub u: Vec<FlowTerm>,
+    pub v: Vec<FlowTerm>,
     /// W, the downward mass flux, Pa/s.
-    pub downward: Vec<Term>,
+    pub downward: Vec<FlowTerm>,
 }
 
 impl SeparableFlow {
@@ -34,7 +35,7 @@ impl SeparableFlow {
 
     pub fn initial_air(&self, node: &Node) -> Vec<InitialAir> {
         let mut column: Vec<InitialAir> = (0..self.levels.count()).map(|k| self.still_air(k)).collect();
-        let mut add = |term: &Term, component: fn(&mut InitialAir) -> &mut f64| {
+        let mut add = |term: &FlowTerm, component: fn(&mut InitialAir) -> &mut f64| {
             let factor = (term.map)(node) * (term.time)(0.0);
             column.iter_mut().for_each(|air| *component(air) += factor * (term.profile)(air.pressure));
         };
@@ -43,58 +44,42 @@ impl SeparableFlow {
         column
     }
 
-    pub fn declare(&self, program: &mut Program, target: FlowTarget) -> Box<dyn Flow> {
-        let at_midpoint = |term: &Term, k| (term.profile)(self.levels.eta(k) * P0);
-        let across_layer = |term: &Term, k: usize| {
+    /// The launch that writes the state's wind and Θ, and ΔW, and the tables through which it sees the time.
+    pub fn declare(
+        &self,
+        program: &mut Program,
+        state: State,
+        vertical_outflow: Field,
+    ) -> (Launch, Vec<TimedTable>) {
+        let at_midpoint = |term: &FlowTerm, k| (term.profile)(self.levels.eta(k) * P0);
+        let across_layer = |term: &FlowTerm, k: usize| {
             (term.profile)(self.levels.interface_eta(k + 1) * P0)
                 - (term.profile)(self.levels.interface_eta(k) * P0)
         };
         let mut schedule = Vec::new();
-        let mut factors = |terms: &[Term], profile: &dyn Fn(&Term, usize) -> f64| -> Vec<(Surface, Table)> {
-            let factor = |term: &Term| {
-                let table = program.table("prescribed profile", |_| 0.0);
-                schedule.push((
-                    table,
-                    (0..self.levels.count()).map(|k| profile(term, k)).collect(),
-                    term.time,
-                ));
-                (program.fixed_surface("prescribed map", term.map), table)
+        let mut factors =
+            |terms: &[FlowTerm], profile: &dyn Fn(&FlowTerm, usize) -> f64| -> Vec<(Surface, Table)> {
+                let factor = |term: &FlowTerm| {
+                    let table = program.table("prescribed profile", |_| 0.0);
+                    let profile = (0..self.levels.count()).map(|k| profile(term, k)).collect();
+                    schedule.push(TimedTable { table, profile, of_time: term.time });
+                    (program.fixed_surface("prescribed map", term.map), table)
+                };
+                terms.iter().map(factor).collect()
             };
-            terms.iter().map(factor).collect()
-        };
         let sums = [
             factors(&self.u, &at_midpoint),
             factors(&self.v, &at_midpoint),
             factors(&self.downward, &across_layer),
         ];
         let theta_dp = program.table("prescribed theta_dp", |k| self.still_air(k).theta_dp());
-        Box::new(Declared {
-            schedule,
-            launch: program.column("prescribed_flow", SumOfTerms { target, sums, theta_dp }),
-        })
-    }
-}
-
-/// A term's table, which holds its profile times its function of time.
-type TimedProfile = (Table, Vec<f64>, fn(f64) -> f64);
-
-struct Declared {
-    schedule: Vec<TimedProfile>,
-    launch: Launch,
-}
-
-impl Flow for Declared {
-    fn impose(&self, device: &mut Device, time: f64) {
-        for (table, profile, of_time) in &self.schedule {
-            let now = of_time(time);
-            device.write_table(*table, |k| profile[k] * now);
-        }
-        device.run(self.launch);
+        (program.column("prescribed_flow", SumOfTerms { state, vertical_outflow, sums, theta_dp }), schedule)
     }
 }
 
 struct SumOfTerms {
-    target: FlowTarget,
+    state: State,
+    vertical_outflow: Field,
     /// For u, v and ΔW.
     sums: [Vec<(Surface, Table)>; 3],
     theta_dp: Table,
@@ -103,12 +88,12 @@ struct SumOfTerms {
 impl ColumnKernel for SumOfTerms {
     #[inline(always)]
     fn column<C: Column>(&self, column: C) {
-        let FlowTarget { state, vertical_outflow } = self.target;
+        let Self { state, vertical_outflow, .. } = *self;
         for k in column.layers() {
-            for (field, terms) in [state.u, state.v, vertical_outflow].into_iter().zip(&self.sums) {
+            for (field, terms) in [state.wind.u, state.wind.v, vertical_outflow].into_iter().zip(&self.sums) {
                 let mut sum = C::R::zero();
                 for &(map, profile) in terms {
-                    sum = k.surface(map).mul_add(k.table(profile), sum);
+                    sum = sum + k.surface(map).times(k.table(profile));
                 }
                 k.store(field, sum);
             }

@@ -8,9 +8,10 @@ use std::f64::consts::TAU;
 use libm::{cos, sin};
 
 use super::case::{Case, Conditions, RunsOn};
-use super::initial_state::{InitialAir, InitialState, isothermal};
+use super::initial_air::{InitialAir, isothermal};
+use super::initial_state::InitialState;
 use crate::config::key::{Key, keys};
-use crate::dynamics::{Driver, Hybrid};
+use crate::dynamics::Hybrid;
 use crate::mesh::{Geometry, Node};
 
 keys! {
@@ -63,8 +64,6 @@ impl Vortices {
         [0, 1].map(|axis| TAU * (node.position[axis] - self.lower[axis]) / self.sides[axis])
     }
 }
-
-impl Driver for Vortices {}
 
 impl InitialState for Vortices {
     fn levels(&self) -> &Hybrid {

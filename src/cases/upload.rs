@@ -1,20 +1,22 @@
 //! Puts an initial state on the device.
 
-use super::initial_state::{InitialAir, InitialColumn, InitialState};
+use super::initial_air::InitialAir;
+use super::initial_state::{InitialColumn, InitialState};
 use crate::backend::Device;
-use crate::dynamics::Model;
-use crate::fields::Variable;
+use crate::dynamics::Dycore;
+use crate::fields::{Derived, Variable};
 use crate::mesh::LocalMesh;
 
-/// Collective.
+/// With tracers, `derived` must offer the vorticity. Collective.
 pub fn initialise(
     case: &dyn InitialState,
-    model: &Model,
+    core: &Dycore,
+    derived: &Derived,
     device: &mut Device,
     mesh: &LocalMesh,
     surface_geopotential: &[f64],
 ) {
-    let (fields, nodes, levels) = (model.fields, mesh.nodes.len(), case.levels().count());
+    let (fields, nodes, levels) = (core.fields, mesh.nodes.len(), case.levels().count());
     let surface_pressure: Vec<f64> = mesh
         .nodes
         .iter()
@@ -40,15 +42,16 @@ pub fn initialise(
         device.write_field(field, &values);
     }
 
-    if model.parameters.tracers.count > 0 {
-        write_tracers(case, model, device, mesh, &air, values);
+    if core.parameters.tracers.count > 0 {
+        write_tracers(case, core, derived, device, mesh, &air, values);
     }
 }
 
 /// `air` holds the columns one after another, and `values` has room for one field.
 fn write_tracers(
     case: &dyn InitialState,
-    model: &Model,
+    core: &Dycore,
+    derived: &Derived,
     device: &mut Device,
     mesh: &LocalMesh,
     air: &[InitialAir],
@@ -56,9 +59,9 @@ fn write_tracers(
 ) {
     let (nodes, levels) = (mesh.nodes.len(), case.levels().count());
     let (mut vorticity, mut mixing_ratio) = (vec![0.0; levels * nodes], vec![0.0; levels]);
-    let computed = model.derived.compute(device, Variable::Zeta);
+    let computed = derived.compute(device, Variable::Zeta);
     device.read_field(computed, &mut vorticity);
-    for tracer in 0..model.parameters.tracers.count {
+    for tracer in 0..core.parameters.tracers.count {
         for (index, (node, air)) in mesh.nodes.iter().zip(air.chunks(levels)).enumerate() {
             case.tracer(
                 tracer,
@@ -67,6 +70,6 @@ fn write_tracers(
             );
             (0..levels).for_each(|k| values[k * nodes + index] = mixing_ratio[k] * air[k].dp);
         }
-        device.write_field(model.fields.tracer_mass.tracer(tracer), &values);
+        device.write_field(core.fields.tracer_mass.tracer(tracer), &values);
     }
 }

@@ -6,7 +6,7 @@ use super::config_args::ConfigArgs;
 use crate::error::Result;
 use crate::mesh::Assignment;
 use crate::parallel::Communicator;
-use crate::simulation::{Console, Planned};
+use crate::simulation::{Console, Simulation};
 use crate::tools::bench::Benchmark;
 
 /// Time a config, kernel by kernel, against the memory bandwidth
@@ -28,13 +28,13 @@ pub struct Args {
 pub fn run(args: &Args, world: &Communicator, started: Instant) -> Result<()> {
     let mut settings = args.config.load(world)?;
     settings.history.streams.clear();
-    let planned = Planned::new(settings, Assignment::Configured, world)?;
     let mut console = Console::standard_output(world.is_root());
-    planned.setup.description.log_notices(world);
-    if !args.json {
-        console.say(format_args!("{}\n", planned.setup.description));
-    }
-    let (mut simulation, _) = planned.start()?;
+    let (mut simulation, _) = Simulation::start(settings, Assignment::Configured, world, |description| {
+        description.log_notices(world);
+        if !args.json {
+            console.say(format_args!("{description}\n"));
+        }
+    })?;
     let benchmark = Benchmark::measure(&mut simulation, args.cycles.map(|cycles| cycles as usize), started)?;
     if args.json {
         console.say_json(&benchmark);

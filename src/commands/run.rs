@@ -7,7 +7,7 @@ use crate::backend::Device;
 use crate::error::{Error, Result};
 use crate::mesh::Assignment;
 use crate::parallel::Communicator;
-use crate::simulation::{self, Console, Planned, StopRequest};
+use crate::simulation::{self, Console, Simulation, StopRequest};
 
 /// Advance the model
 #[derive(clap::Args)]
@@ -64,15 +64,16 @@ impl Slowdown {
 pub fn run(args: &Args, world: &Communicator, started: Instant) -> Result<()> {
     let settings = args.config.load(world)?;
     let stop = world.agree(StopRequest::from_signals())?;
-    let planned = Planned::new(settings, Assignment::Configured, world)?;
     let mut console = Console::standard_output(world.is_root());
-    planned.setup.description.log_notices(world);
-    console.say(&planned.setup.description);
-    console.say_on_terminal(format_args!(
-        "\nCtrl-C ends the run with no checkpoint; `kill -USR1 {}` stops it at one.",
-        std::process::id()
-    ));
-    let (mut simulation, restored) = planned.start()?;
+    let (mut simulation, restored) =
+        Simulation::start(settings, Assignment::Configured, world, |description| {
+            description.log_notices(world);
+            console.say(description);
+            console.say_on_terminal(format_args!(
+                "\nCtrl-C ends the run with no checkpoint; `kill -USR1 {}` stops it at one.",
+                std::process::id()
+            ));
+        })?;
     if let Some(slowdown) = &args.slow_down {
         slowdown.apply(&mut simulation.device, world)?;
     }

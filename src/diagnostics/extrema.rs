@@ -1,180 +1,180 @@
-//! The range of each field.
+//! The range of each field, and the hash of the state.
 
-use super::{Diagnostics, Globe};
-use crate::backend::{
-    Column, ColumnKernel, Device, Field, Launch, Level, Point, Profile, Program, Real, Surface, Var,
-};
-use crate::dynamics::Model;
-use crate::fields::Variable;
+use super::column_range::{AirRanges, ColumnRange, Measured, TracerRanges};
+use crate::backend::{Device, Launch, Program};
+use crate::dynamics::Dycore;
+use crate::fields::{Derived, Variable};
+use crate::kernel::{Extrema, Hash, Reduction, Sum, Surface, Totals};
+use crate::physics::Tendencies;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Extremum {
+pub struct RangeEnd {
     pub value: f64,
     /// From 1 at the top; the highest of those that tie. `None` for a surface.
     pub level: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Extrema {
+pub struct FieldRange {
     pub name: String,
     pub units: &'static str,
-    pub least: Extremum,
-    pub greatest: Extremum,
+    pub least: RangeEnd,
+    pub greatest: RangeEnd,
     /// Over all element points and levels. For a tracer, the area integral of its mass instead.
     pub sum: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct StateSummary {
-    pub fields: Vec<Extrema>,
+    pub fields: Vec<FieldRange>,
     /// The mean weight of a column, without the pressure at the model top, Pa.
     pub column_weight: f64,
+    /// Of every bit of the prognostic state, and of where it stands.
+    pub hash: u64,
 }
 
-pub(super) struct Kernels {
-    results: Results,
-    /// A survey of each field that can hold a quantity of the summary.
-    surveys: Vec<(Field, Launch)>,
+/// One line of the summary, among a program's totals.
+struct Line {
+    name: String,
+    units: &'static str,
+    extrema: Extrema,
+    has_levels: bool,
+    sum: Option<Sum>,
 }
 
-/// For each column: its extrema, their levels, its sum, and its lowest layer's value.
-#[derive(Clone, Copy)]
-struct Results {
-    extrema: [Surface; 2],
-    levels: [Surface; 2],
-    sum: Surface,
-    lowest: Surface,
-}
-
-impl Kernels {
-    pub fn declare(program: &mut Program, model: &Model) -> Self {
-        let [least, greatest, least_level, greatest_level, sum, lowest] =
-            ["column survey"; 6].map(|name| program.surface(name));
-        let results =
-            Results { extrema: [least, greatest], levels: [least_level, greatest_level], sum, lowest };
-        let fields = model.fields.state.fields().into_iter().chain([model.derived.result()]);
-        let fields = fields.chain(tendencies(model).into_iter().map(|(_, _, field)| field));
-        Self {
-            results,
-            surveys: fields
-                .map(|field| (field, program.column("extrema", Survey { field, results })))
-                .collect(),
-        }
-    }
-
-    fn survey(
-        &self,
-        device: &mut Device,
-        globe: &mut Globe,
+impl Line {
+    fn of_columns(
+        all: &mut Reduction,
         name: &str,
         units: &'static str,
-        field: Field,
-    ) -> Extrema {
-        let (_, launch) =
-            self.surveys.iter().find(|(surveyed, _)| *surveyed == field).expect("declared above");
-        device.run(*launch);
-        let Results { extrema, levels, sum, .. } = self.results;
-        let [least, greatest] = [(0, 1.0), (1, -1.0)].map(|(i, sign)| {
-            let [value, level] = globe.least(device, sign, extrema[i], Some(levels[i]));
-            Extremum { value, level: Some(level as usize + 1) }
+        range: ColumnRange,
+        weights: Surface,
+    ) -> Self {
+        let (extrema, sum) =
+            (all.extrema_of_columns(range.extrema, range.levels), Some(all.sum(range.sum, weights)));
+        Self { name: name.into(), units, extrema, has_levels: true, sum }
+    }
+
+    fn of_surface(
+        all: &mut Reduction,
+        name: &str,
+        units: &'static str,
+        surface: Surface,
+        weights: Option<Surface>,
+    ) -> Self {
+        let (extrema, sum) =
+            (all.extrema_of_surface(surface), weights.map(|weights| all.sum(surface, weights)));
+        Self { name: name.into(), units, extrema, has_levels: false, sum }
+    }
+}
+
+pub struct Summaries {
+    launches: Vec<Launch>,
+    lines: Vec<Line>,
+    column_weight: Sum,
+    hash: (Launch, Hash),
+}
+
+impl Summaries {
+    /// `area` is that of each column. `sharers` counts the element points at each, since HOMME's sums do.
+    pub(super) fn declare(
+        program: &mut Program,
+        core: &Dycore,
+        derived: &mut Derived,
+        forcing: Option<Tendencies>,
+        [area, sharers]: [Surface; 2],
+    ) -> Self {
+        let (fields, state, tracers) = (core.fields, core.fields.state, core.parameters.tracers.count);
+        let lowest = program.surface("lowest temperature");
+        let mut of_air = vec![
+            ("u", "m/s", Measured::Stored(state.wind.u)),
+            ("v", "m/s", Measured::Stored(state.wind.v)),
+            ("theta_dp", "K Pa", Measured::Stored(state.theta_dp)),
+            ("dp3d", "Pa", Measured::Stored(state.dp)),
+            ("dz", "m", Measured::LayerDepth),
+            ("T", "K", Measured::Temperature { lowest }),
+        ];
+        let (thickness, before_surfaces) = (3, of_air.len());
+        if let Some(Tendencies { wind, temperature, tracer_mass }) = forcing {
+            of_air.extend([
+                ("u forcing", "m/s²", Measured::Stored(wind.u)),
+                ("v forcing", "m/s²", Measured::Stored(wind.v)),
+                ("T forcing", "K/s", Measured::Stored(temperature)),
+            ]);
+            of_air.extend(
+                (tracers > 0).then(|| ("Q forcing", "Pa/s", Measured::Stored(tracer_mass.tracer(0)))),
+            );
+        }
+        let ranges = Vec::from_iter(
+            of_air
+                .iter()
+                .map(|&(.., measured)| (measured, ColumnRange::declare(|name| program.surface(name)))),
+        );
+        let of_tracers = ColumnRange::declare(|name| program.tracer_surface(name));
+
+        let mut launches = vec![
+            program.column("extrema", AirRanges { atmosphere: derived.atmosphere, ranges: ranges.clone() }),
+        ];
+        let kernel = TracerRanges { mass: fields.tracer_mass, dp: state.dp, range: of_tracers };
+        launches.extend((tracers > 0).then(|| program.column("tracer_extrema", kernel)));
+        let (reduction, (lines, column_weight)) = program.reduction("global_extrema", |all| {
+            let named = of_air.iter().zip(&ranges);
+            let mut lines =
+                Vec::from_iter(named.map(|(&(name, units, _), &(_, range))| {
+                    Line::of_columns(all, name, units, range, sharers)
+                }));
+            let surfaces = [
+                Line::of_surface(all, "T lowest", "K", lowest, None),
+                Line::of_surface(all, "ps", "Pa", fields.surface_pressure, Some(sharers)),
+            ];
+            lines.splice(before_surfaces..before_surfaces, surfaces);
+            lines.extend((0..tracers).map(|tracer| {
+                Line::of_columns(
+                    all,
+                    &Variable::Tracer(tracer).to_string(),
+                    "kg/kg",
+                    of_tracers.tracer(tracer),
+                    area,
+                )
+            }));
+            (lines, all.sum(ranges[thickness].1.sum, area))
         });
-        Extrema { name: name.to_owned(), units, least, greatest, sum: Some(globe.point_sum(device, sum)) }
+        let prognostics =
+            state.fields().into_iter().chain((0..tracers).map(|tracer| fields.tracer_mass.tracer(tracer)));
+        let hash = program.reduction("state_hash", |all| all.hash(prognostics));
+        launches.extend([reduction, hash.0]);
+        Self { launches: derived.with_inputs(program, &launches), lines, column_weight, hash }
     }
-}
 
-/// The forcing of a forced run.
-fn tendencies(model: &Model) -> Vec<(&'static str, &'static str, Field)> {
-    let Some(physics) = model.physics() else { return Vec::new() };
-    let mut fields = vec![
-        ("u forcing", "m/s²", physics.u_tendency),
-        ("v forcing", "m/s²", physics.v_tendency),
-        ("T forcing", "K/s", physics.temperature_tendency),
-    ];
-    fields.extend((physics.tracers > 0).then(|| ("Q forcing", "Pa/s", physics.mass_tendency.tracer(0))));
-    fields
-}
+    /// Launches what summarises the present state.
+    pub fn measure(&self, device: &mut Device) {
+        device.run_all(&self.launches);
+    }
 
-fn of_surface(
-    device: &mut Device,
-    globe: &mut Globe,
-    name: &str,
-    units: &'static str,
-    surface: Surface,
-) -> Extrema {
-    let [least, greatest] =
-        [1.0, -1.0].map(|sign| Extremum { value: globe.least(device, sign, surface, None)[0], level: None });
-    Extrema { name: name.to_owned(), units, least, greatest, sum: None }
-}
-
-impl Diagnostics {
     /// Collective.
-    pub fn summary(&self, model: &Model, device: &mut Device, globe: &mut Globe) -> StateSummary {
-        let (kernels, state, derived) = (&self.surveys, model.fields.state, &model.derived);
-        let mut fields = Vec::new();
-        for (name, units, field) in [
-            ("u", "m/s", state.u),
-            ("v", "m/s", state.v),
-            ("theta_dp", "K Pa", state.theta_dp),
-            ("dp3d", "Pa", state.dp),
-        ] {
-            fields.push(kernels.survey(device, globe, name, units, field));
-        }
-        let column_weight = globe.mean(device, kernels.results.sum);
-
-        let depth = derived.layer_depth(device);
-        fields.push(kernels.survey(device, globe, "dz", "m", depth));
-        let temperature = derived.compute(device, Variable::T);
-        fields.push(kernels.survey(device, globe, "T", "K", temperature));
-        fields.push(of_surface(device, globe, "T lowest", "K", kernels.results.lowest));
-        let sum = Some(globe.point_sum(device, model.fields.surface_pressure));
-        fields.push(Extrema { sum, ..of_surface(device, globe, "ps", "Pa", model.fields.surface_pressure) });
-        for (name, units, field) in tendencies(model) {
-            fields.push(kernels.survey(device, globe, name, units, field));
-        }
-        for (tracer, [mass, _]) in self.budgets.tracer_means(device, globe).into_iter().enumerate() {
-            let variable = Variable::Tracer(tracer);
-            let mixing_ratio = derived.compute(device, variable);
-            let sum = Some(mass * globe.area);
-            fields.push(Extrema {
-                sum,
-                ..kernels.survey(device, globe, &variable.to_string(), "kg/kg", mixing_ratio)
-            });
-        }
-        StateSummary { fields, column_weight }
+    pub fn state_hash(&self, device: &mut Device) -> u64 {
+        device.run(self.hash.0);
+        device.totals().hash(self.hash.1)
     }
-}
 
-struct Survey {
-    field: Field,
-    results: Results,
-}
-
-impl ColumnKernel for Survey {
-    #[inline(always)]
-    fn column<C: Column>(&self, column: C) {
-        let ([values], zero) = (Profile::list(), C::R::zero());
-        for k in column.layers() {
-            k.set(values, k.load(self.field));
-        }
-        let mut extrema = [Var::new(C::R::lit(f64::INFINITY)), Var::new(C::R::lit(f64::NEG_INFINITY))];
-        let (mut levels, mut sum) = ([Var::new(zero), Var::new(zero)], Var::new(zero));
-        for k in column.downward(0..column.depth()) {
-            let value = k.get(values);
-            for (i, is_beyond) in
-                [value.lt(extrema[0].get()), value.gt(extrema[1].get())].into_iter().enumerate()
-            {
-                extrema[i].set(C::R::select(is_beyond, value, extrema[i].get()));
-                levels[i].set(C::R::select(is_beyond, k.index(), levels[i].get()));
+    /// As last measured, on a mesh of this area.
+    pub(super) fn read(&self, totals: &Totals, area: f64) -> StateSummary {
+        let range = |line: &Line| {
+            let [least, greatest] = totals
+                .extrema(line.extrema)
+                .map(|end| RangeEnd { value: end.value, level: line.has_levels.then_some(end.level + 1) });
+            FieldRange {
+                name: line.name.clone(),
+                units: line.units,
+                least,
+                greatest,
+                sum: line.sum.map(|sum| totals.sum(sum)),
             }
-            sum.increase(value);
-        }
-        for k in column.once() {
-            for i in 0..2 {
-                k.store_surface(self.results.extrema[i], extrema[i].get());
-                k.store_surface(self.results.levels[i], levels[i].get());
-            }
-            k.store_surface(self.results.sum, sum.get());
-            k.store_surface(self.results.lowest, k.fixed(values, column.depth() - 1));
+        };
+        StateSummary {
+            fields: self.lines.iter().map(range).collect(),
+            column_weight: totals.sum(self.column_weight) / area,
+            hash: totals.hash(self.hash.1),
         }
     }
 }

@@ -1,42 +1,65 @@
-//! Extrema, budgets and the state hash. None depends on the layout: a kernel reduces each column in
-//! level order, and the host combines the columns by exact sums and by extrema.
+//! Extrema, budgets and the state hash. None depends on the layout: a kernel goes down each column in
+//! level order, and reductions combine the columns.
 
 mod budget;
+mod column_range;
+mod energy;
 mod extrema;
-mod globe;
 mod settings;
 mod text;
 
 use crate::backend::{Device, Program};
-use crate::dynamics::Model;
+use crate::dynamics::Dycore;
+use crate::fields::Derived;
+use crate::kernel::{Surface, Totals};
+use crate::mesh::LocalMesh;
 use crate::parallel::Communicator;
+use crate::physics::Tendencies;
+use budget::Budgets;
 pub use budget::{Baseline, Budget, CycleBudget};
-pub use extrema::{Extremum, StateSummary};
-pub use globe::Globe;
+pub use extrema::StateSummary;
+use extrema::Summaries;
 pub use settings::{DiagnosticsSettings, read_diagnostics};
 pub use text::model_time;
 
-/// The kernels of the diagnostics.
+/// Its parts launch their measurements without waiting. One call of [`Device::totals`] then fetches all.
 pub struct Diagnostics {
-    budgets: budget::Kernels,
-    surveys: extrema::Kernels,
+    pub budgets: Budgets,
+    pub summaries: Summaries,
+    sharers: Surface,
+    /// That of the whole mesh: 4π on a sphere.
+    area: f64,
 }
 
 impl Diagnostics {
-    pub fn declare(program: &mut Program, model: &Model) -> Self {
+    pub fn declare(
+        program: &mut Program,
+        core: &Dycore,
+        derived: &mut Derived,
+        forcing: Option<Tendencies>,
+    ) -> Self {
+        let (area, sharers) =
+            (program.fixed_surface("mass of a node", |node| node.area), program.surface("sharers"));
         Self {
-            budgets: budget::Kernels::declare(program, model),
-            surveys: extrema::Kernels::declare(program, model),
+            budgets: Budgets::declare(program, core, area),
+            summaries: Summaries::declare(program, core, derived, forcing, [area, sharers]),
+            sharers,
+            area: f64::NAN,
         }
     }
-}
 
-/// A hash of every bit of the prognostic state, and of where it stands. Collective.
-pub fn state_hash(model: &Model, device: &mut Device, ranks: &Communicator) -> u64 {
-    let tracers = (0..model.parameters.tracers.count).map(|tracer| model.fields.tracer_mass.tracer(tracer));
-    let fields = model.fields.state.fields().into_iter().chain(tracers);
-    let mut hash =
-        [fields.zip(0..).fold(0u64, |hash, (field, salt)| hash.wrapping_add(device.hash(field, salt)))];
-    ranks.sum(&mut hash);
-    hash[0]
+    /// Takes what it needs of the mesh. Collective.
+    pub fn settle(&mut self, device: &mut Device, mesh: &LocalMesh, ranks: &Communicator) {
+        device.write_surface(self.sharers, |node| mesh.sharers(node).len() as f64);
+        self.area = mesh.integral(ranks, |_| 1.0);
+    }
+
+    /// The budget as last measured at each moment of a cycle.
+    pub fn budget(&self, totals: &Totals) -> CycleBudget {
+        self.budgets.read(totals, self.area)
+    }
+
+    pub fn summary(&self, totals: &Totals) -> StateSummary {
+        self.summaries.read(totals, self.area)
+    }
 }

@@ -3,7 +3,8 @@
 use std::fmt::{Display, Formatter, Result};
 
 use super::budget::Intervals;
-use super::{Baseline, Budget, CycleBudget, Extremum, StateSummary};
+use super::extrema::RangeEnd;
+use super::{Baseline, Budget, CycleBudget, StateSummary};
 use crate::dynamics::Moment;
 use crate::fields::Variable;
 use crate::numerics::constants::{DAY, GRAVITY};
@@ -18,7 +19,7 @@ pub fn model_time(seconds: f64) -> String {
     format!("{} {unit}", (count * 1e3).round() / 1e3)
 }
 
-impl Display for Extremum {
+impl Display for RangeEnd {
     fn fmt(&self, out: &mut Formatter) -> Result {
         write!(
             out,

@@ -4,7 +4,7 @@ use super::blow_up::BlowUp;
 use super::state::{Fields, State};
 use super::thermodynamics::exner_and_thickness;
 use super::vertical::{Coordinate, midpoint_pressure};
-use crate::backend::{Column, ColumnKernel, Level, Point, Profile, Real, Var};
+use crate::kernel::{Column, ColumnKernel, Given, Level, Point, Profile, Real, Var};
 
 #[derive(Clone, Copy)]
 pub struct Floors {
@@ -33,8 +33,7 @@ impl ColumnKernel for Hydrostatics {
             k.set(theta_dp, heat);
             if let Some(floors) = self.floors {
                 k.flag(
-                    thickness.lt(self.least_thickness(k, floors))
-                        | heat.lt(thickness * C::R::given(floors.theta)),
+                    thickness.lt(self.least_thickness(k, floors)) | heat.lt(thickness * Given(floors.theta)),
                 );
             }
         }
@@ -51,7 +50,7 @@ impl ColumnKernel for Hydrostatics {
         self.coordinate.sum_pressure(column, dp, sum);
         let rise = theta_dp;
         for k in column.layers() {
-            k.alarm(BlowUp::THICKNESS, k.get(dp).le(C::R::zero()));
+            k.alarm(BlowUp::THICKNESS, k.get(dp).le(0.0));
             let (exner, thickness) = exner_and_thickness(midpoint_pressure(k, dp, sum), k.get(theta_dp));
             k.store(self.fields.exner, exner);
             k.set(rise, thickness);
@@ -62,7 +61,7 @@ impl ColumnKernel for Hydrostatics {
             below.increase(k.get(rise));
         }
         for k in column.layers() {
-            k.store(self.fields.geopotential, k.get(rise).mul_add(C::R::lit(0.5), k.get(sum)));
+            k.store(self.fields.geopotential, k.get(sum) + k.get(rise).times(0.5));
         }
     }
 }
@@ -70,7 +69,7 @@ impl ColumnKernel for Hydrostatics {
 impl Hydrostatics {
     #[inline(always)]
     fn least_thickness<L: Level>(&self, k: L, floors: Floors) -> L::R {
-        k.table(self.coordinate.standard_thickness) * L::R::given(floors.thickness)
+        k.table(self.coordinate.standard_thickness) * Given(floors.thickness)
     }
 
     /// Thin layers take mass from the others, in proportion to what those have to spare, and keep
@@ -88,13 +87,13 @@ impl Hydrostatics {
             let (old, least) = (k.get(dp), self.least_thickness(k, floors));
             let total = spare.get() + lacking.get();
             let has_enough = total.ge(zero);
-            let kept = C::R::select(has_enough, (old - least).max(zero), (old - least).min(zero));
-            let new = least + kept * (total / C::R::select(has_enough, spare.get(), lacking.get()));
+            let kept = has_enough.select((old - least).max(zero), (old - least).min(zero));
+            let new = least + kept * (total / has_enough.select(spare.get(), lacking.get()));
 
             let has_thin_layer = lacking.get().lt(zero);
-            let thickness = C::R::select(has_thin_layer, new, old);
-            let heat = C::R::select(has_thin_layer, k.get(theta_dp) / old * new, k.get(theta_dp));
-            let heat = heat.max(thickness * C::R::given(floors.theta));
+            let thickness = has_thin_layer.select(new, old);
+            let heat = has_thin_layer.select(k.get(theta_dp) / old * new, k.get(theta_dp));
+            let heat = heat.max(thickness * Given(floors.theta));
             k.set(dp, thickness);
             k.set(theta_dp, heat);
             k.store(self.state.dp, thickness);

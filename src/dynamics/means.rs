@@ -1,7 +1,10 @@
 //! Means over a tracer interval, which the dynamics steps add up.
 
-use super::Parameters;
-use crate::backend::{Field, Point, Program, Real};
+use super::parameters::Parameters;
+use super::vectors::VectorField;
+use super::wind::Wind;
+use crate::backend::Program;
+use crate::kernel::{Field, Given, Point};
 
 /// What the dynamics steps of one tracer interval hand to the tracers.
 #[derive(Clone, Copy)]
@@ -9,8 +12,7 @@ pub struct Means {
     /// dpⁿ, the thickness at the start.
     pub first_thickness: Field,
     /// Ū, the mean of dp·v.
-    pub flux_u: Field,
-    pub flux_v: Field,
+    pub flux: VectorField,
     /// ΔW̄, the mean net flux out through a layer's interfaces, on Eulerian levels.
     pub vertical_outflow: Option<Field>,
     /// What hyperviscosity did to the thickness, if the tracers must match it.
@@ -23,8 +25,10 @@ impl Means {
         let dissipation = &parameters.dissipation;
         (parameters.tracers.count > 0).then(|| Self {
             first_thickness: program.field("first thickness"),
-            flux_u: program.field("mean eastward flux"),
-            flux_v: program.field("mean northward flux"),
+            flux: VectorField {
+                u: program.field("mean eastward flux"),
+                v: program.field("mean northward flux"),
+            },
             vertical_outflow: (parameters.clock.rsplit == 0 && !parameters.dynamics.prescribed_continuity)
                 .then(|| program.field("mean vertical outflow")),
             damping: (dissipation.nu_p > 0.0 && dissipation.nu_q > 0.0).then(|| ThicknessDamping {
@@ -36,10 +40,10 @@ impl Means {
 
     /// Adds a step's share of dp·v. `dp` is the thickness at that step's start.
     #[inline(always)]
-    pub fn add_flux<P: Point>(self, at: P, share: Share, [east, north]: [P::R; 2], dp: P::R) {
-        share.add(at, self.flux_u, east);
-        share.add(at, self.flux_v, north);
-        if share.first {
+    pub fn add_flux<P: Point>(self, at: P, weight: Weight, flux: Wind<P::R>, dp: P::R) {
+        weight.add(at, self.flux.u, flux.u);
+        weight.add(at, self.flux.v, flux.v);
+        if weight.first {
             at.store(self.first_thickness, dp);
         }
     }
@@ -53,18 +57,18 @@ pub struct ThicknessDamping {
     pub laplacian: Field,
 }
 
-/// One contribution to a mean over a tracer interval.
+/// That of one contribution to a mean over a tracer interval.
 #[derive(Clone, Copy)]
-pub struct Share {
-    pub weight: f64,
+pub struct Weight {
+    pub value: f64,
     /// The interval's first contribution replaces what the field holds.
     pub first: bool,
 }
 
-impl Share {
+impl Weight {
     #[inline(always)]
     pub fn add<P: Point>(self, at: P, mean: Field, value: P::R) {
-        let share = value * P::R::given(self.weight);
-        at.store(mean, if self.first { share } else { at.load(mean) + share });
+        let term = value * Given(self.value);
+        at.store(mean, if self.first { term } else { at.load(mean) + term });
     }
 }

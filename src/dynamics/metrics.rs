@@ -1,105 +1,142 @@
-//! The metric terms that the horizontal operators read.
+//! The metric terms that the horizontal operators read, with lengths in metres.
 
-use super::Parameters;
-use crate::backend::{Device, Metric, Program};
-use crate::mesh::{LocalMesh, Node, Symmetric};
+use crate::backend::{Device, Program};
+use crate::kernel::Metric;
+use crate::mesh::{Geometry, LocalMesh, Node, Planet, Symmetric};
+
+/// D/a by rows, where D = ∂(east, north)/∂(ξ, ζ).
+#[derive(Clone, Copy)]
+pub struct Frame(pub(super) Metric<4>);
 
 /// The coefficients of a Laplacian, J D⁻¹ V D⁻ᵀ/a², for a viscosity tensor V: its ξξ, ξζ and ζζ terms.
-pub type Diffusivity = Metric<3>;
+#[derive(Clone, Copy)]
+pub struct Diffusivity(pub(super) Metric<3>);
+
+/// The Cartesian components of east (x, y) and north (x, y, z).
+#[derive(Clone, Copy)]
+pub struct CartesianBasis(pub(super) Metric<5>);
 
 /// How a diffusion acts.
 #[derive(Clone, Copy)]
 pub struct Diffusion {
     pub diffusivity: Diffusivity,
-    /// With a tensor, the Cartesian components of east (x, y) and north (x, y, z).
-    pub cartesian_basis: Option<Metric<5>>,
+    /// With a tensor, it acts on the wind's Cartesian components.
+    pub cartesian_basis: Option<CartesianBasis>,
+}
+
+/// The exponents of the viscosity tensors; 0 is no tensor.
+#[derive(Clone, Copy, Debug)]
+pub struct Scalings {
+    pub hyperviscosity: f64,
+    pub sponge: f64,
 }
 
 #[derive(Clone, Copy)]
 pub struct Metrics {
-    /// D/a, by rows.
-    pub frame: Metric<4>,
+    pub frame: Frame,
     /// J and 1/J.
-    pub jacobian: Metric<2>,
+    pub(super) jacobian: Metric<2>,
     /// J times the Coriolis parameter.
-    pub coriolis: Metric<1>,
+    pub(super) coriolis: Metric<1>,
     /// 2/a² on the sphere, which keeps rigid rotation undamped; 0 on a plane.
-    pub curvature: f64,
+    pub(super) curvature: f64,
     pub plain: Diffusion,
     /// The second pass of hyperviscosity, and the sponge. Each is `plain` unless it has a tensor.
     pub hyperviscosity: Diffusion,
     pub sponge: Diffusion,
+    planet: Planet,
+    scalings: Scalings,
+}
+
+fn frame_at(mesh: &LocalMesh, radius: f64, element: usize, p: usize) -> [f64; 4] {
+    let [[a, b], [c, d]] = mesh.elements[element].metric[p].d;
+    [a, b, c, d].map(|entry| entry / radius)
+}
+
+impl Frame {
+    pub fn declare(program: &mut Program) -> Self {
+        Self(program.metric("frame"))
+    }
+
+    pub fn upload(self, device: &mut Device, mesh: &LocalMesh, radius: f64) {
+        device.write_metric(self.0, |e, p| frame_at(mesh, radius, e, p));
+    }
+}
+
+impl Diffusivity {
+    pub fn declare(program: &mut Program) -> Self {
+        Self(program.metric("diffusivity"))
+    }
+
+    /// V is `scale` times the mesh's tensor of this exponent, or the identity if the exponent is 0.
+    pub fn upload(self, device: &mut Device, mesh: &LocalMesh, radius: f64, exponent: f64, scale: f64) {
+        let tensor = (exponent > 0.0).then(|| mesh.viscosity_tensor(exponent));
+        device.write_metric(self.0, |e, p| {
+            let viscosity =
+                tensor.as_ref().map_or([1.0, 0.0, 1.0], |tensor| tensor[e][p].map(|entry| scale * entry));
+            diffusivity(frame_at(mesh, radius, e, p), mesh.elements[e].metric[p].jacobian, viscosity)
+        });
+    }
 }
 
 impl Metrics {
-    pub fn declare(program: &mut Program, parameters: &Parameters) -> Self {
-        let plain = Diffusion { diffusivity: program.metric("Laplacian"), cartesian_basis: None };
+    pub fn declare(program: &mut Program, planet: Planet, planar: bool, scalings: Scalings) -> Self {
+        let plain = Diffusion { diffusivity: Diffusivity::declare(program), cartesian_basis: None };
         let mut basis = None;
-        let [hyperviscosity, sponge] = scalings(parameters).map(|scaling| match scaling > 0.0 {
-            false => plain,
-            true => Diffusion {
-                diffusivity: program.metric("tensor Laplacian"),
-                cartesian_basis: Some(*basis.get_or_insert_with(|| program.metric("Cartesian basis"))),
-            },
-        });
-        let radius = parameters.planet.radius;
+        let [hyperviscosity, sponge] =
+            [scalings.hyperviscosity, scalings.sponge].map(|scaling| match scaling > 0.0 {
+                false => plain,
+                true => Diffusion {
+                    diffusivity: Diffusivity::declare(program),
+                    cartesian_basis: Some(
+                        *basis.get_or_insert_with(|| CartesianBasis(program.metric("Cartesian basis"))),
+                    ),
+                },
+            });
         Self {
-            frame: program.metric("frame"),
+            frame: Frame::declare(program),
             jacobian: program.metric("Jacobian"),
             coriolis: program.metric("Coriolis"),
-            curvature: if parameters.planar { 0.0 } else { 2.0 / (radius * radius) },
+            curvature: if planar { 0.0 } else { 2.0 / (planet.radius * planet.radius) },
             plain,
             hyperviscosity,
             sponge,
+            planet,
+            scalings,
         }
     }
 
-    pub fn upload(&self, device: &mut Device, mesh: &LocalMesh, parameters: &Parameters) {
-        let radius = parameters.planet.radius;
-        let node_index = |e: usize, p: usize| mesh.elements[e].nodes[p] as usize;
+    pub fn upload(&self, device: &mut Device, mesh: &LocalMesh) {
+        let radius = self.planet.radius;
+        let node = |e: usize, p: usize| &mesh.nodes[mesh.elements[e].nodes[p] as usize];
         let jacobian = |e: usize, p: usize| mesh.elements[e].metric[p].jacobian;
-        let frame = |e: usize, p: usize| {
-            let [[a, b], [c, d]] = mesh.elements[e].metric[p].d;
-            [a, b, c, d].map(|entry| entry / radius)
-        };
-        let coriolis: Vec<f64> = mesh.nodes.iter().map(|node| coriolis_parameter(node, parameters)).collect();
-        device.write_metric(self.frame, frame);
+        let coriolis = coriolis_parameter(self.planet, mesh.geometry);
+        self.frame.upload(device, mesh, radius);
         device.write_metric(self.jacobian, |e, p| [jacobian(e, p), jacobian(e, p).recip()]);
-        device.write_metric(self.coriolis, |e, p| [jacobian(e, p) * coriolis[node_index(e, p)]]);
-        device.write_metric(self.plain.diffusivity, |e, p| {
-            diffusivity(frame(e, p), jacobian(e, p), [1.0, 0.0, 1.0])
-        });
+        device.write_metric(self.coriolis, |e, p| [jacobian(e, p) * coriolis(node(e, p))]);
+        self.plain.diffusivity.upload(device, mesh, radius, 0.0, 1.0);
 
-        let tensor_forms =
-            [(self.hyperviscosity, radius * radius * (radius * radius)), (self.sponge, radius * radius)];
-        for ((diffusion, scale), scaling) in tensor_forms.into_iter().zip(scalings(parameters)) {
+        for (diffusion, exponent, scale) in [
+            (self.hyperviscosity, self.scalings.hyperviscosity, radius * radius * (radius * radius)),
+            (self.sponge, self.scalings.sponge, radius * radius),
+        ] {
             let Some(basis) = diffusion.cartesian_basis else { continue };
-            let tensor = mesh.viscosity_tensor(scaling);
-            device.write_metric(diffusion.diffusivity, |e, p| {
-                diffusivity(frame(e, p), jacobian(e, p), tensor[e][p].map(|entry| scale * entry))
-            });
-            let bases: Vec<_> = mesh.nodes.iter().map(|node| (node.east(), node.north())).collect();
-            device.write_metric(basis, |e, p| {
-                let (east, north) = bases[node_index(e, p)];
+            diffusion.diffusivity.upload(device, mesh, radius, exponent, scale);
+            device.write_metric(basis.0, |e, p| {
+                let (east, north) = (node(e, p).east(), node(e, p).north());
                 [east[0], east[1], north[0], north[1], north[2]]
             });
         }
     }
 }
 
-/// The exponents of the tensors of hyperviscosity and of the sponge; 0 where there is none.
-fn scalings(parameters: &Parameters) -> [f64; 2] {
-    [parameters.dissipation.scaling, parameters.dissipation.sponge.map_or(0.0, |sponge| sponge.scaling)]
-}
-
 /// f = 2Ω(sin φ cos γ − cos λ cos φ sin γ) on a sphere whose axis is tilted by γ.
-fn coriolis_parameter(node: &Node, parameters: &Parameters) -> f64 {
-    let planet = &parameters.planet;
-    if parameters.planar {
-        return planet.plane_coriolis;
-    }
+fn coriolis_parameter(planet: Planet, geometry: Geometry) -> impl Fn(&Node) -> f64 {
     let (sin_tilt, cos_tilt) = libm::sincos(planet.rotate_grid.to_radians());
-    2.0 * planet.omega * (node.position[2] * cos_tilt - node.position[0] * sin_tilt)
+    move |node| match geometry {
+        Geometry::Sphere => 2.0 * planet.omega * (node.position[2] * cos_tilt - node.position[0] * sin_tilt),
+        Geometry::Plane { .. } => planet.plane_coriolis,
+    }
 }
 
 /// A V Aᵀ/J, where A = J D⁻¹/a is the adjugate of the frame.

@@ -1,18 +1,15 @@
-//! The vertical pressure velocity, ω_k = v·∇p_k − Σ_{l<k} δ_l − δ_k/2 with δ = div(dp v).
+//! The vertical pressure velocity (Simmons and Burridge, 1981), ω_k = v·∇p_k − Σ_{l<k} δ_l − δ_k/2 with δ = div(dp v).
 //!
 //! It is only ever written out, so it is computed only in cycles that end with such output.
 
-use super::Context;
-use super::means::Share;
+use super::dycore::Dycore;
+use super::means::Weight;
 use super::metrics::Metrics;
-use super::operators::{dot, emit, flux_divergence, gather, slopes};
 use super::state::State;
 use super::vertical::{Coordinate, midpoint_pressure, sum_downward};
-use crate::backend::{
-    Column, ColumnKernel, Element, Field, Launch, Level, Node, Point, Profile, Program, Real, Stage, plane,
-};
+use crate::backend::{Launch, Program, Scratch};
+use crate::kernel::{Column, ColumnKernel, Element, Field, Level, Node, Point, Profile, Real, Stage};
 
-/// Scratch that stays free during the Runge-Kutta stages.
 #[derive(Clone, Copy)]
 pub struct OmegaScratch {
     /// p, and then v·∇p.
@@ -21,23 +18,19 @@ pub struct OmegaScratch {
 }
 
 impl OmegaScratch {
-    pub fn declare(program: &mut Program) -> Self {
-        Self { pressure: program.field("pressure advection"), mass_outflow: program.field("mass outflow") }
+    pub fn declare(program: &mut Program, scratch: &mut Scratch) -> Self {
+        let [pressure, mass_outflow] =
+            ["pressure advection", "mass outflow"].map(|name| scratch.field(program, name));
+        Self { pressure, mass_outflow }
     }
 
     /// The launches that add a state's ω to the mean.
-    pub fn launches(
-        self,
-        program: &mut Program,
-        context: &Context,
-        state: State,
-        share: Share,
-    ) -> Vec<Launch> {
-        let Context { coordinate, metrics, .. } = *context;
+    pub fn launches(self, program: &mut Program, core: &Dycore, state: State, weight: Weight) -> Vec<Launch> {
+        let Dycore { coordinate, metrics, .. } = *core;
         vec![
             program.column("omega_pressure", Pressure { dp: state.dp, coordinate, scratch: self }),
             program.stage("omega_advection", PressureAdvection { state, metrics, scratch: self }),
-            program.column("omega", Omega { mean: context.fields.omega, share, scratch: self }),
+            program.column("omega", Omega { mean: core.fields.omega, weight, scratch: self }),
         ]
     }
 }
@@ -68,25 +61,28 @@ struct PressureAdvection {
     scratch: OmegaScratch,
 }
 
+const ADVECTION: usize = 0;
+const MASS_OUTFLOW: usize = 1;
+
 impl Stage for PressureAdvection {
     #[inline(always)]
     fn element<E: Element>(&self, e: E) {
-        let flow = self.metrics.contravariant(e, &[gather(e, self.state.u), gather(e, self.state.v)]);
-        let [xi, zeta] = slopes(e, &gather(e, self.scratch.pressure));
-        emit(e, 0, &plane!(e, |p| dot(flow[0][p], xi[p], flow[1][p], zeta[p])));
-        emit(e, 1, &flux_divergence(e, &gather(e, self.state.dp), &flow));
+        let e = self.metrics.on(e);
+        let flow = e.flow(e.vector(self.state.wind));
+        e.emit(ADVECTION, flow.dot(e.grad(e.field(self.scratch.pressure))));
+        e.emit(MASS_OUTFLOW, e.div(e.load(self.state.dp) * flow));
     }
 
     #[inline(always)]
     fn node<N: Node>(&self, node: N) {
-        node.store(self.scratch.pressure, node.assembled(0));
-        node.store(self.scratch.mass_outflow, node.assembled(1));
+        node.store(self.scratch.pressure, node.assembled(ADVECTION));
+        node.store(self.scratch.mass_outflow, node.assembled(MASS_OUTFLOW));
     }
 }
 
 struct Omega {
     mean: Field,
-    share: Share,
+    weight: Weight,
     scratch: OmegaScratch,
 }
 
@@ -99,7 +95,8 @@ impl ColumnKernel for Omega {
         }
         sum_downward(column, C::R::zero(), outflow, above);
         for k in column.layers() {
-            self.share.add(k, self.mean, k.load(self.scratch.pressure) - k.get(above) - k.get(outflow) * 0.5);
+            let advection = k.load(self.scratch.pressure);
+            self.weight.add(k, self.mean, advection - k.get(above) - k.get(outflow) * 0.5);
         }
     }
 }

@@ -1,160 +1,241 @@
-//! Horizontal operators on one level of one element.
+//! The horizontal operators of the spectral-element method, on one level of one element (Taylor and Fournier, 2010).
 //!
 //! Results hold the factor J, as parts must: emitting one and assembling it gives the operator's
 //! continuous value. Weak operators are per unit quadrature weight, which all parts of a node share.
 
-use super::metrics::{Diffusion, Diffusivity, Metrics};
-use crate::backend::{Element, Field, Plane, Pointwise, Real, for_points, lazy, plane};
-use crate::numerics::gll::{DERIVATIVE, Matrix, WEAK_DERIVATIVE};
+use std::ops::Deref;
 
-/// Two components at each point: east and north, or along ξ and ζ.
-pub type Pair<R> = [Plane<R>; 2];
-
-/// a·b + c·d.
-#[inline(always)]
-pub fn dot<R: Real>(a: R, b: R, c: R, d: R) -> R {
-    a.mul_add(b, c * d)
-}
-
-#[inline(always)]
-pub fn gather<E: Element>(e: E, field: Field) -> Plane<E::R> {
-    plane!(e, |p| e.load(field, p))
-}
-
-#[inline(always)]
-pub fn emit<E: Element>(e: E, part: usize, f: &Plane<E::R>) {
-    for_points!(e, |p| {
-        e.emit(part, p, f[p]);
-    });
-}
+use super::metrics::{CartesianBasis, Diffusion, Diffusivity, Frame, Metrics};
+use super::vectors::{Contravariant, Covariant, EastNorth, Held, Vector, VectorField, VectorPart};
+use crate::kernel::line::Derivative;
+use crate::kernel::{Element, Formula, MetricTerm, Plane, Real, Scalar, Uniform, uniform};
 
 /// The start of a sum. Adding −0 changes no value, so it costs nothing.
 #[inline(always)]
-pub fn nothing<R: Real>() -> impl Pointwise<R> {
-    lazy!(|_| R::lit(-0.0))
-}
-
-/// (∂f/∂ξ, ∂f/∂ζ).
-#[inline(always)]
-pub fn slopes<E: Element>(e: E, f: &Plane<E::R>) -> Pair<E::R> {
-    [e.along_xi(&DERIVATIVE, f, nothing()), e.along_zeta(&DERIVATIVE, f, nothing())]
+fn nothing<R: Real>() -> Scalar<Uniform<R>> {
+    uniform(R::lit(-0.0))
 }
 
 #[inline(always)]
-fn weak_slopes<E: Element>(e: E, f: &Plane<E::R>) -> Pair<E::R> {
-    [e.along_xi(&WEAK_DERIVATIVE, f, nothing()), e.along_zeta(&WEAK_DERIVATIVE, f, nothing())]
-}
-
-/// ∂xi/∂ξ + ∂zeta/∂ζ, by one of the two derivative matrices.
-#[inline(always)]
-fn sum_of_slopes<E: Element>(
+fn slopes<E: Element>(
     e: E,
-    matrix: &'static Matrix,
-    xi: impl Pointwise<E::R>,
-    zeta: impl Pointwise<E::R>,
+    derivative: Derivative,
+    f: Scalar<impl Formula<R = E::R>>,
+) -> Held<Covariant, E::R> {
+    let f = e.hold(f);
+    Vector::new(e.along_xi(derivative, f, nothing()), e.along_zeta(derivative, f, nothing()))
+}
+
+/// ∇f, as slopes.
+#[inline(always)]
+pub fn grad<E: Element>(e: E, f: Scalar<impl Formula<R = E::R>>) -> Held<Covariant, E::R> {
+    slopes(e, Derivative::Strong, f)
+}
+
+/// J div v, in strong or weak form.
+#[inline(always)]
+pub fn divergence<E: Element>(
+    e: E,
+    form: Derivative,
+    flow: Vector<Contravariant, impl Formula<R = E::R>, impl Formula<R = E::R>>,
 ) -> Plane<E::R> {
-    e.along_xi(matrix, xi, &e.along_zeta(matrix, zeta, nothing()))
+    e.along_xi(form, flow.0, e.along_zeta(form, flow.1, nothing()))
 }
 
-/// J div v, from the result of [`Metrics::contravariant`].
-#[inline(always)]
-pub fn divergence<E: Element>(e: E, [xi, zeta]: &Pair<E::R>) -> Plane<E::R> {
-    sum_of_slopes(e, &DERIVATIVE, xi, zeta)
+impl Diffusivity {
+    /// J div(V∇f), in weak form.
+    #[inline(always)]
+    pub fn laplacian<E: Element>(self, e: E, f: Scalar<impl Formula<R = E::R>>) -> Plane<E::R> {
+        let (xi_xi, xi_zeta, zeta_zeta) = (e.metric(self.0, 0), e.metric(self.0, 1), e.metric(self.0, 2));
+        let slopes = grad(e, f);
+        let flux =
+            Vector::new(xi_xi * slopes.0 + xi_zeta * slopes.1, xi_zeta * slopes.0 + zeta_zeta * slopes.1);
+        divergence(e, Derivative::Weak, flux)
+    }
 }
 
-/// J div(f v), from f and the result of [`Metrics::contravariant`].
-#[inline(always)]
-pub fn flux_divergence<E: Element>(e: E, f: &Plane<E::R>, [xi, zeta]: &Pair<E::R>) -> Plane<E::R> {
-    sum_of_slopes(e, &DERIVATIVE, lazy!(|p| f[p] * xi[p]), lazy!(|p| f[p] * zeta[p]))
+impl Frame {
+    #[inline(always)]
+    fn entries<E: Element>(self, e: E) -> [Scalar<MetricTerm<E, 4>>; 4] {
+        [e.metric(self.0, 0), e.metric(self.0, 1), e.metric(self.0, 2), e.metric(self.0, 3)]
+    }
+
+    /// J D⁻¹v/a.
+    #[inline(always)]
+    pub fn flow<E: Element>(
+        self,
+        e: E,
+        wind: Vector<EastNorth, impl Formula<R = E::R>, impl Formula<R = E::R>>,
+    ) -> Held<Contravariant, E::R> {
+        let ([a, b, c, d], u, v) = (self.entries(e), wind.0, wind.1);
+        Vector::new(d * u - b * v, a * v - c * u).held(e)
+    }
+
+    /// J D⁻ᵀ/a times some slopes.
+    #[inline(always)]
+    pub fn east_north<E: Element>(
+        self,
+        e: E,
+        slopes: Held<Covariant, E::R>,
+    ) -> Vector<EastNorth, impl Formula<R = E::R>, impl Formula<R = E::R>> {
+        let ([a, b, c, d], xi, zeta) = (self.entries(e), slopes.0, slopes.1);
+        Vector::new(d * xi - c * zeta, a * zeta - b * xi)
+    }
+
+    /// k × the same.
+    #[inline(always)]
+    fn crossed<E: Element>(
+        self,
+        e: E,
+        slopes: Held<Covariant, E::R>,
+    ) -> Vector<EastNorth, impl Formula<R = E::R>, impl Formula<R = E::R>> {
+        let ([a, b, c, d], xi, zeta) = (self.entries(e), slopes.0, slopes.1);
+        Vector::new(b * xi - a * zeta, d * xi - c * zeta)
+    }
 }
 
-/// J div(V∇f), in weak form.
-#[inline(always)]
-pub fn laplacian<E: Element>(e: E, diffusivity: Diffusivity, f: &Plane<E::R>) -> Plane<E::R> {
-    let [xi, zeta] = &slopes(e, f);
-    let flux_xi = lazy!(|p| dot(e.metric(diffusivity, 0, p), xi[p], e.metric(diffusivity, 1, p), zeta[p]));
-    let flux_zeta = lazy!(|p| dot(e.metric(diffusivity, 1, p), xi[p], e.metric(diffusivity, 2, p), zeta[p]));
-    sum_of_slopes(e, &WEAK_DERIVATIVE, flux_xi, flux_zeta)
+/// An element with its metric terms. It does all that the element does.
+#[derive(Clone, Copy)]
+pub struct Operators<'a, E> {
+    e: E,
+    metrics: &'a Metrics,
 }
 
 impl Metrics {
     #[inline(always)]
-    pub fn jacobian_at<E: Element>(&self, e: E, p: usize) -> E::R {
-        e.metric(self.jacobian, 0, p)
+    pub fn on<E: Element>(&self, e: E) -> Operators<'_, E> {
+        Operators { e, metrics: self }
+    }
+}
+
+impl<E> Deref for Operators<'_, E> {
+    type Target = E;
+
+    #[inline(always)]
+    fn deref(&self) -> &E {
+        &self.e
+    }
+}
+
+impl<E: Element> Operators<'_, E> {
+    #[inline(always)]
+    pub fn jacobian(self) -> Scalar<MetricTerm<E, 2>> {
+        self.e.metric(self.metrics.jacobian, 0)
     }
 
-    /// D/a by rows.
+    /// J f.
     #[inline(always)]
-    fn frame_at<E: Element>(&self, e: E, p: usize) -> [E::R; 4] {
-        let frame = self.frame;
-        [e.metric(frame, 0, p), e.metric(frame, 1, p), e.metric(frame, 2, p), e.metric(frame, 3, p)]
+    pub fn coriolis(self) -> Scalar<MetricTerm<E, 1>> {
+        self.e.metric(self.metrics.coriolis, 0)
     }
 
-    /// J D⁻¹v/a: the flow across lines of constant ξ and of constant ζ.
     #[inline(always)]
-    pub fn contravariant<E: Element>(&self, e: E, [u, v]: &Pair<E::R>) -> Pair<E::R> {
-        let (mut xi, mut zeta) = (e.blank(), e.blank());
-        for_points!(e, |p| {
-            let [a, b, c, d] = self.frame_at(e, p);
-            xi[p] = dot(d, u[p], -b, v[p]);
-            zeta[p] = dot(a, v[p], -c, u[p]);
-        });
-        [xi, zeta]
+    pub fn vector(self, field: VectorField) -> Held<EastNorth, E::R> {
+        field.on(self.e)
     }
 
-    /// J∇f at a point, east and north, from the slopes of f.
     #[inline(always)]
-    pub fn gradient_at<E: Element>(&self, e: E, p: usize, xi: E::R, zeta: E::R) -> [E::R; 2] {
-        let [a, b, c, d] = self.frame_at(e, p);
-        [dot(d, xi, -c, zeta), dot(a, zeta, -b, xi)]
+    pub fn emit_vector(
+        self,
+        part: VectorPart,
+        vector: Vector<EastNorth, impl Formula<R = E::R>, impl Formula<R = E::R>>,
+    ) {
+        vector.emit(self.e, part);
     }
 
-    /// J curl v.
+    /// A wind as [`div`](Self::div) and advection take it.
     #[inline(always)]
-    pub fn curl<E: Element>(&self, e: E, [u, v]: &Pair<E::R>) -> Plane<E::R> {
-        let frame = self.frame;
-        let along_xi = lazy!(|p| dot(e.metric(frame, 0, p), u[p], e.metric(frame, 2, p), v[p]));
-        let along_zeta = lazy!(|p| dot(e.metric(frame, 1, p), u[p], e.metric(frame, 3, p), v[p]));
-        sum_of_slopes(e, &DERIVATIVE, along_zeta, lazy!(|p| -along_xi.at(p)))
+    pub fn flow(
+        self,
+        wind: Vector<EastNorth, impl Formula<R = E::R>, impl Formula<R = E::R>>,
+    ) -> Held<Contravariant, E::R> {
+        self.metrics.frame.flow(self.e, wind)
+    }
+
+    /// J times a gradient, or times a sum of gradients.
+    #[inline(always)]
+    pub fn east_north(
+        self,
+        slopes: Held<Covariant, E::R>,
+    ) -> Vector<EastNorth, impl Formula<R = E::R>, impl Formula<R = E::R>> {
+        self.metrics.frame.east_north(self.e, slopes)
+    }
+
+    #[inline(always)]
+    pub fn grad(self, f: Scalar<impl Formula<R = E::R>>) -> Held<Covariant, E::R> {
+        grad(self.e, f)
+    }
+
+    /// J div v.
+    #[expect(clippy::should_implement_trait, reason = "it is the divergence")]
+    #[inline(always)]
+    pub fn div(
+        self,
+        flow: Vector<Contravariant, impl Formula<R = E::R>, impl Formula<R = E::R>>,
+    ) -> Plane<E::R> {
+        divergence(self.e, Derivative::Strong, flow)
+    }
+
+    /// J(mass + div v) + rest. The mass joins the sum late, so that few roundings are of its size.
+    #[inline(always)]
+    pub fn mass_plus_div(
+        self,
+        mass: Plane<E::R>,
+        flow: Vector<Contravariant, impl Formula<R = E::R>, impl Formula<R = E::R>>,
+        rest: Option<Plane<E::R>>,
+    ) -> Plane<E::R> {
+        let along_zeta = match rest {
+            Some(rest) => self.e.along_zeta(Derivative::Strong, flow.1, rest),
+            None => self.e.along_zeta(Derivative::Strong, flow.1, nothing()),
+        };
+        self.e.along_xi(Derivative::Strong, flow.0, self.jacobian() * mass + along_zeta)
+    }
+
+    /// J k · curl v.
+    #[inline(always)]
+    pub fn curl(self, wind: Held<EastNorth, E::R>) -> Plane<E::R> {
+        let ([a, b, c, d], u, v) = (self.metrics.frame.entries(self.e), wind.0, wind.1);
+        self.div(Vector::new(b * u + d * v, -(a * u + c * v)))
+    }
+
+    /// J div(V∇f), in weak form.
+    #[inline(always)]
+    pub fn laplacian(self, diffusion: Diffusion, f: Scalar<impl Formula<R = E::R>>) -> Plane<E::R> {
+        diffusion.diffusivity.laplacian(self.e, f)
     }
 
     /// J(ρ ∇div v + k × ∇curl v + 2v/a²), in weak form, with ρ the `divergence_ratio`.
     #[inline(always)]
-    pub fn vector_laplacian<E: Element>(&self, e: E, wind: &Pair<E::R>, divergence_ratio: f64) -> Pair<E::R> {
-        let (ratio, curvature) = (E::R::given(divergence_ratio), E::R::given(self.curvature));
-        let (div, curl) = (divergence(e, &self.contravariant(e, wind)), self.curl(e, wind));
-        let div = weak_slopes(e, &plane!(e, |p| div[p] * e.metric(self.jacobian, 1, p) * ratio));
-        let curl = weak_slopes(e, &plane!(e, |p| curl[p] * e.metric(self.jacobian, 1, p)));
-        let (mut east, mut north) = (e.blank(), e.blank());
-        for_points!(e, |p| {
-            let [a, b, c, d] = self.frame_at(e, p);
-            let divergent = self.gradient_at(e, p, div[0][p], div[1][p]);
-            let rigid = self.jacobian_at(e, p) * curvature;
-            east[p] = rigid.mul_add(wind[0][p], divergent[0] + dot(b, curl[0][p], -a, curl[1][p]));
-            north[p] = rigid.mul_add(wind[1][p], divergent[1] + dot(d, curl[0][p], -c, curl[1][p]));
-        });
-        [east, north]
+    pub fn vector_laplacian(
+        self,
+        wind: Held<EastNorth, E::R>,
+        divergence_ratio: f64,
+    ) -> Held<EastNorth, E::R> {
+        let (e, frame) = (self.e, self.metrics.frame);
+        let (per_jacobian, curvature) = (e.metric(self.metrics.jacobian, 1), e.given(self.metrics.curvature));
+        let (div, curl) = (self.div(self.flow(wind)), self.curl(wind));
+        let divergent =
+            frame.east_north(e, slopes(e, Derivative::Weak, div * per_jacobian * e.given(divergence_ratio)));
+        let rotational = frame.crossed(e, slopes(e, Derivative::Weak, curl * per_jacobian));
+        let rigid = self.jacobian() * curvature * wind;
+        (rigid + (divergent + rotational)).held(e)
     }
 
     /// The vector Laplacian of a diffusion. With a tensor it is the scalar one of each Cartesian
-    /// component, plus 2Jv/a².
+    /// component, plus 2Jv/a² (Guba et al., 2014).
     #[inline(always)]
-    pub fn diffuse_wind<E: Element>(&self, e: E, diffusion: Diffusion, wind: &Pair<E::R>) -> Pair<E::R> {
-        let Some(basis) = diffusion.cartesian_basis else { return self.vector_laplacian(e, wind, 1.0) };
-        let ([u, v], curvature) = (wind, E::R::given(self.curvature));
-        let z = laplacian(e, diffusion.diffusivity, &plane!(e, |p| e.metric(basis, 4, p) * v[p]));
-        let mut east = plane!(e, |p| self.jacobian_at(e, p) * curvature * u[p]);
-        let mut north =
-            plane!(e, |p| dot(self.jacobian_at(e, p) * curvature, v[p], e.metric(basis, 4, p), z[p]));
+    pub fn diffuse_wind(self, diffusion: Diffusion, wind: Held<EastNorth, E::R>) -> Held<EastNorth, E::R> {
+        let Some(CartesianBasis(basis)) = diffusion.cartesian_basis else {
+            return self.vector_laplacian(wind, 1.0);
+        };
+        let e = self.e;
+        let (rigid, north_z) = (self.jacobian() * e.given(self.metrics.curvature), e.metric(basis, 4));
+        let along_z = self.laplacian(diffusion, north_z * wind.1);
+        let mut sum = Vector::new(rigid * wind.0, rigid * wind.1 + north_z * along_z).held(e);
         for axis in 0..2 {
-            let component =
-                plane!(e, |p| dot(e.metric(basis, axis, p), u[p], e.metric(basis, 2 + axis, p), v[p]));
-            let diffused = laplacian(e, diffusion.diffusivity, &component);
-            for_points!(e, |p| {
-                east[p] = e.metric(basis, axis, p).mul_add(diffused[p], east[p]);
-                north[p] = e.metric(basis, 2 + axis, p).mul_add(diffused[p], north[p]);
-            });
+            let direction = Vector::<EastNorth, _, _>::new(e.metric(basis, axis), e.metric(basis, 2 + axis));
+            sum = (self.laplacian(diffusion, direction.dot(wind)) * direction + sum).held(e);
         }
-        [east, north]
+        sum
     }
 }

@@ -1,16 +1,14 @@
 //! The reference atmosphere that hyperviscosity leaves alone, so that it does not act on the part
 //! of θ and dp that merely follows the terrain.
 
-use super::Context;
+use super::dycore::Dycore;
 use super::hybrid::Hybrid;
-use super::metrics::Diffusivity;
-use super::operators::{emit, gather, laplacian};
+use super::laplacian::ScalarLaplacian;
 use super::settings::ReferenceProfile;
 use super::state::State;
 use super::thermodynamics::{REFERENCE_TEMPERATURE, T0, T1};
-use crate::backend::{
-    Column, ColumnKernel, Device, Element, Field, Launch, Level, Node, Point, Profile, Program, Real, Stage,
-};
+use crate::backend::{Device, Launch, Program};
+use crate::kernel::{Column, ColumnKernel, Field, Given, Level, Point, Primitives, Profile};
 use crate::numerics::constants::{KAPPA, P0, R_DRY};
 
 #[derive(Clone, Copy)]
@@ -23,15 +21,15 @@ pub struct Reference {
 }
 
 impl Reference {
-    pub fn declare(program: &mut Program, context: &Context) -> Option<Self> {
-        let dissipation = &context.parameters.dissipation;
+    pub fn declare(program: &mut Program, core: &Dycore) -> Option<Self> {
+        let dissipation = &core.parameters.dissipation;
         (dissipation.damps_dynamics && dissipation.reference != ReferenceProfile::Zero).then(|| Self {
             profile: dissipation.reference,
             dp: program.field("reference dp3d"),
             theta: program.field("reference theta"),
             pressure_laplacian: dissipation.theta_correction.map(|_| {
                 let (field, diffusivity) =
-                    (program.field("reference pressure"), context.metrics.plain.diffusivity);
+                    (program.field("reference pressure"), core.metrics.plain.diffusivity);
                 (field, program.stage("reference_laplacian", ScalarLaplacian { field, diffusivity }))
             }),
         })
@@ -79,24 +77,6 @@ impl Reference {
     }
 }
 
-/// Replaces a field by its Laplacian.
-pub struct ScalarLaplacian {
-    pub field: Field,
-    pub diffusivity: Diffusivity,
-}
-
-impl Stage for ScalarLaplacian {
-    #[inline(always)]
-    fn element<E: Element>(&self, e: E) {
-        emit(e, 0, &laplacian(e, self.diffusivity, &gather(e, self.field)));
-    }
-
-    #[inline(always)]
-    fn node<N: Node>(&self, node: N) {
-        node.store(self.field, node.assembled(0));
-    }
-}
-
 /// ∇²θ′ −= (∂θ′/∂p) ∇²p, which turns diffusion along levels into diffusion along pressure surfaces.
 pub struct ThetaCorrection {
     state: State,
@@ -124,7 +104,7 @@ impl ColumnKernel for ThetaCorrection {
         }
         for k in column.layers() {
             let slope = (k.near(anomaly, 1) - k.near(anomaly, -1)) * 0.5 / k.load(self.reference.dp);
-            let slope = slope / (slope.abs() / C::R::given(self.threshold) + 1.0);
+            let slope = slope / (slope.abs() / Given(self.threshold) + 1.0);
             k.store(self.laplacian, k.load(self.laplacian) - slope * k.load(self.pressure_laplacian));
         }
     }

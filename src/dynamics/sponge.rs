@@ -1,13 +1,15 @@
 //! The sponge at the model top: (v, dp, Θ) += h ν σ ∇²(v, dp, Θ).
 
-use super::Context;
+use super::dycore::Dycore;
 use super::hybrid::Hybrid;
 use super::metrics::Metrics;
-use super::operators::{emit, gather, laplacian};
 use super::settings::SpongeSettings;
-use super::state::State;
+use super::state::{Prognostics, State};
+use super::vectors::VectorPart;
 use super::walls::Walls;
-use crate::backend::{Element, Launch, Node, Program, Real, Stage, Table};
+use super::wind::Wind;
+use crate::backend::{Launch, Program};
+use crate::kernel::{Element, Node, Real, Stage, Table};
 
 /// σ is cut to 0 below the first, and held at the second.
 const WEAKEST: f64 = 0.15;
@@ -29,8 +31,8 @@ pub fn strength(sponge: &SpongeSettings, levels: &Hybrid, k: usize) -> f64 {
 }
 
 /// The launches of one dynamics step.
-pub fn declare(program: &mut Program, context: &Context) -> Vec<Launch> {
-    let Context { fields, metrics, parameters, .. } = *context;
+pub fn declare(program: &mut Program, core: &Dycore) -> Vec<Launch> {
+    let Dycore { fields, metrics, ref parameters, .. } = *core;
     let Some(sponge) = parameters.dissipation.sponge else { return Vec::new() };
     let strength = |k| strength(&sponge, &parameters.levels, k);
     let Some(lowest) = (0..parameters.levels.count()).rfind(|&k| strength(k) > 0.0) else {
@@ -51,29 +53,38 @@ struct Sponge {
     levels: usize,
 }
 
+const WIND: VectorPart = VectorPart(0, 1);
+const THICKNESS: usize = 2;
+const HEAT: usize = 3;
+
 impl Stage for Sponge {
     #[inline(always)]
     fn element<E: Element>(&self, e: E) {
-        let (state, sponge) = (&self.state, self.metrics.sponge);
-        let [u, v] = self.metrics.diffuse_wind(e, sponge, &[gather(e, state.u), gather(e, state.v)]);
-        emit(e, 0, &u);
-        emit(e, 1, &v);
-        emit(e, 2, &laplacian(e, sponge.diffusivity, &gather(e, state.dp)));
-        emit(e, 3, &laplacian(e, sponge.diffusivity, &gather(e, state.theta_dp)));
+        let (e, sponge) = (self.metrics.on(e), self.metrics.sponge);
+        e.emit_vector(WIND, e.diffuse_wind(sponge, e.vector(self.state.wind)));
+        e.emit(THICKNESS, e.laplacian(sponge, e.field(self.state.dp)));
+        e.emit(HEAT, e.laplacian(sponge, e.field(self.state.theta_dp)));
     }
 
     #[inline(always)]
     fn node<N: Node>(&self, node: N) {
-        let (old, diffusion) = (self.state.load(node), node.table(self.diffusion));
-        let mut new = old;
-        for (part, value) in new.iter_mut().enumerate() {
-            *value = diffusion.mul_add(node.assembled(part), *value);
-        }
-        [new[0], new[1]] = self.walls.project(node, new[0], new[1]);
+        let (state, diffusion) = (self.state, node.table(self.diffusion));
+        let old = state.load(node);
+        let laplacian = Prognostics {
+            wind: WIND.assembled(node),
+            dp: node.assembled(THICKNESS),
+            theta_dp: node.assembled(HEAT),
+        };
+        let new = old.advanced(diffusion, laplacian);
+        let wind = self.walls.along(node, new.wind);
+
         // How many levels below the sponge this runs on depends on the backend. They keep their bits.
-        for (i, field) in self.state.fields().into_iter().enumerate() {
-            node.store(field, N::R::select(diffusion.gt(N::R::zero()), new[i], old[i]));
-        }
+        let acts = diffusion.gt(0.0);
+        state
+            .wind
+            .store(node, Wind { u: acts.select(wind.u, old.wind.u), v: acts.select(wind.v, old.wind.v) });
+        node.store(state.dp, acts.select(new.dp, old.dp));
+        node.store(state.theta_dp, acts.select(new.theta_dp, old.theta_dp));
     }
 
     fn top_levels(&self) -> Option<usize> {

@@ -1,11 +1,15 @@
 //! The longest stable steps, from the largest eigenvalues of the mesh's operators.
 
-use super::settings::{MeshFit, TimeScheme, round_step};
-use super::{Parameters, sponge};
+use super::metrics::Scalings;
+use super::parameters::Parameters;
+use super::schemes::Scheme;
+use super::settings::{DissipationRequest, MeshFit, TimeScheme, round_step};
+use super::spectrum::Spectrum;
+use super::sponge;
 use crate::config::limits::SUBSTEPS;
-use crate::mesh::{Geometry, LocalMesh, MeshSource, Scalings, Spectrum};
+use crate::error::Result;
+use crate::mesh::{Geometry, LocalMesh, MeshSource, Planet};
 use crate::parallel::Communicator;
-use crate::simulation::Settings;
 
 /// The speed of the external gravity wave in an atmosphere like the Earth's, m/s. It is 347 m/s at
 /// 300 K throughout, which the margin of a chosen step covers.
@@ -70,43 +74,33 @@ impl Limit {
     }
 }
 
-/// How far along the imaginary axis a scheme is stable. The midpoint rule is not, strictly, but
-/// up to here it amplifies by under 1% a step.
-fn reach(scheme: TimeScheme) -> f64 {
-    match scheme {
-        TimeScheme::Midpoint => 0.5,
-        TimeScheme::ThreeStage => 2.0,
-        TimeScheme::FiveStageSecondOrder => 4.0,
-        TimeScheme::FiveStageThirdOrder | TimeScheme::FiveStageThirdOrderSplit => 15f64.sqrt(),
-    }
-}
-
 impl Stability {
     /// `inverse_metric_norm` is the largest 2-norm of D⁻¹. It is all that a fine cubed sphere is judged
     /// by, so a coarser `mesh` may stand in for one. Collective.
     pub fn new(
-        settings: &Settings,
+        source: &MeshSource,
+        planet: Planet,
+        dissipation: &DissipationRequest,
         mesh: &LocalMesh,
         inverse_metric_norm: f64,
         world: &Communicator,
-    ) -> Self {
-        let Settings { dissipation, planet, .. } = settings;
+    ) -> Result<Self> {
         let scalings = Scalings { hyperviscosity: dissipation.scaling, sponge: dissipation.sponge_scaling() };
-        let spectrum = match settings.mesh.source {
+        let spectrum = match *source {
             MeshSource::CubedSphere { ne, map } if Spectrum::has_fit(ne, map) => {
                 Spectrum::of_cubed_sphere(ne, inverse_metric_norm, scalings)
             }
-            _ => mesh.spectrum(scalings, world),
+            _ => Spectrum::of(mesh, scalings, world)?,
         };
         let coriolis =
             if mesh.geometry == Geometry::Sphere { 2.0 * planet.omega } else { planet.plane_coriolis };
-        Self { spectrum, radius: planet.radius, coriolis }
+        Ok(Self { spectrum, radius: planet.radius, coriolis })
     }
 
     /// For a mesh that is not built yet, where the steps do not matter.
-    pub fn stand_in(settings: &Settings) -> Self {
+    pub fn stand_in(radius: f64) -> Self {
         let spectrum = Spectrum { wavenumber: 1.0, hyperviscosity: 1.0, sponge: 1.0 };
-        Self { spectrum, radius: settings.planet.radius, coriolis: 0.0 }
+        Self { spectrum, radius, coriolis: 0.0 }
     }
 
     /// That of the shortest wave, when it moves at this speed.
@@ -115,7 +109,7 @@ impl Stability {
     }
 
     fn longest_dynamics_step(&self, scheme: TimeScheme) -> f64 {
-        reach(scheme) / libm::hypot(self.frequency(GRAVITY_WAVE), self.coriolis)
+        Scheme::of(scheme).reach / libm::hypot(self.frequency(GRAVITY_WAVE), self.coriolis)
     }
 
     /// The tracers' three stages each take half of their step.

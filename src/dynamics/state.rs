@@ -1,45 +1,76 @@
 //! The model's fields.
 
+use super::vectors::VectorField;
 use super::walls::Walls;
-use crate::backend::{Field, Point, Program, Surface};
+use super::wind::Wind;
+use crate::backend::{Program, Scratch};
+use crate::kernel::{Field, Point, Real, Surface};
 
 /// The prognostic variables of the dynamics.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct State {
-    /// Eastward and northward wind, m/s.
-    pub u: Field,
-    pub v: Field,
+    /// m/s.
+    pub wind: VectorField,
     /// Layer thickness, Pa.
     pub dp: Field,
     /// Θ = θ·dp, with θ the virtual potential temperature, K Pa.
     pub theta_dp: Field,
 }
 
+/// Their values at a point, or their tendencies.
+#[derive(Clone, Copy)]
+pub struct Prognostics<R> {
+    pub wind: Wind<R>,
+    pub dp: R,
+    pub theta_dp: R,
+}
+
 impl State {
-    pub fn declare(program: &mut Program, [u, v, dp, theta_dp]: [&'static str; 4]) -> Self {
-        Self {
-            u: program.field(u),
-            v: program.field(v),
-            dp: program.field(dp),
-            theta_dp: program.field(theta_dp),
-        }
+    fn new([u, v, dp, theta_dp]: [Field; 4]) -> Self {
+        Self { wind: VectorField { u, v }, dp, theta_dp }
+    }
+
+    /// A state in scratch, under the names of u, v, dp and Θ.
+    pub fn in_scratch(program: &mut Program, scratch: &mut Scratch, names: [&'static str; 4]) -> Self {
+        Self::new(names.map(|name| scratch.field(program, name)))
     }
 
     pub fn fields(&self) -> [Field; 4] {
-        [self.u, self.v, self.dp, self.theta_dp]
+        [self.wind.u, self.wind.v, self.dp, self.theta_dp]
     }
 
-    /// K = |v|²/2.
     #[inline(always)]
-    pub fn kinetic_energy<P: Point>(&self, at: P) -> P::R {
-        let (u, v) = (at.load(self.u), at.load(self.v));
-        (u * u + v * v) * 0.5
+    pub fn load<P: Point>(&self, at: P) -> Prognostics<P::R> {
+        Prognostics { wind: self.wind.load(at), dp: at.load(self.dp), theta_dp: at.load(self.theta_dp) }
     }
 
-    /// u, v, dp and Θ at a point.
+    /// The wind is turned along any wall.
     #[inline(always)]
-    pub fn load<P: Point>(&self, at: P) -> [P::R; 4] {
-        [at.load(self.u), at.load(self.v), at.load(self.dp), at.load(self.theta_dp)]
+    pub fn store<P: Point>(&self, at: P, walls: Walls, values: Prognostics<P::R>) {
+        walls.store(at, self.wind, values.wind);
+        at.store(self.dp, values.dp);
+        at.store(self.theta_dp, values.theta_dp);
+    }
+}
+
+impl<R: Real> Prognostics<R> {
+    /// `self + step · tendency`, rounded once.
+    #[inline(always)]
+    pub fn advanced(self, step: R, tendency: Self) -> Self {
+        Self {
+            wind: self.wind.advanced(step, tendency.wind),
+            dp: self.dp + step.times(tendency.dp),
+            theta_dp: self.theta_dp + step.times(tendency.theta_dp),
+        }
+    }
+
+    #[inline(always)]
+    pub fn less(self, other: Self) -> Self {
+        Self {
+            wind: self.wind - other.wind,
+            dp: self.dp - other.dp,
+            theta_dp: self.theta_dp - other.theta_dp,
+        }
     }
 }
 
@@ -57,25 +88,19 @@ pub struct Fields {
     pub geopotential: Field,
     /// ω̄, the mean vertical pressure velocity of the last tracer interval, Pa/s.
     pub omega: Field,
-    /// The Runge-Kutta stages, which everything else uses for scratch.
-    pub work: [State; 2],
     pub walls: Walls,
 }
 
 impl Fields {
     pub(super) fn declare(program: &mut Program, has_walls: bool) -> Self {
         Self {
-            state: State::declare(program, ["u", "v", "dp3d", "theta_dp"]),
+            state: State::new(["u", "v", "dp3d", "theta_dp"].map(|name| program.field(name))),
             tracer_mass: program.tracer_field("tracer mass"),
             surface_pressure: program.surface("ps"),
             surface_geopotential: program.surface("geos"),
             exner: program.field("Exner function"),
             geopotential: program.field("geopotential"),
             omega: program.field("omega"),
-            work: [
-                State::declare(program, ["u (work 1)", "v (work 1)", "dp3d (work 1)", "theta_dp (work 1)"]),
-                State::declare(program, ["u (work 2)", "v (work 2)", "dp3d (work 2)", "theta_dp (work 2)"]),
-            ],
             walls: Walls::declare(program, has_walls),
         }
     }

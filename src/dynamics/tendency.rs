@@ -1,22 +1,23 @@
-//! One Runge-Kutta stage of the horizontal dynamics:
+//! One Runge-Kutta stage of the horizontal dynamics. These are the equations of Taylor et al. (2020), in
+//! hydrostatic form on floating levels:
 //!
 //! ```text
-//! ∂v/∂t  = (f + curl v)(v, −u) − ∇(K + Φ) − cp θ ∇Π
+//! ∂v/∂t  = −(f + ζ) k × v − ∇(K + Φ) − cp θ ∇Π
 //! ∂dp/∂t = −div(dp v)
 //! ∂Θ/∂t  = −div(Θ v)
 //! ```
 
-use super::means::{Means, Share};
+use super::means::{Means, Weight};
 use super::metrics::Metrics;
-use super::operators::{Pair, dot, emit, flux_divergence, gather, slopes};
+use super::operators::Operators;
 use super::settings::ThetaForm;
-use super::state::{Fields, State};
+use super::state::{Fields, Prognostics, State};
 use super::thermodynamics::T0;
-use crate::backend::{Element, Field, Node, Plane, Pointwise, Real, Stage, for_points, lazy, maths, plane};
+use super::vectors::{Covariant, EastNorth, Held, VectorPart};
+use crate::kernel::{Element, Field, Given, Node, Plane, Primitives, Real, Stage};
 use crate::numerics::constants::CP;
 
-const U_TENDENCY: usize = 0;
-const V_TENDENCY: usize = 1;
+const ACCELERATION: VectorPart = VectorPart(0, 1);
 const MASS_OUTFLOW: usize = 2;
 const HEAT_OUTFLOW: usize = 3;
 
@@ -35,7 +36,7 @@ pub enum Base {
 #[derive(Clone, Copy)]
 pub struct StepFluxes {
     pub means: Means,
-    pub share: Share,
+    pub weight: Weight,
     /// The state at the start of the step and its weight; the last stage's input has the rest.
     pub start: State,
     pub start_weight: f64,
@@ -59,55 +60,43 @@ pub struct Tendency {
 impl Stage for Tendency {
     #[inline(always)]
     fn element<E: Element>(&self, e: E) {
-        let wind = [gather(e, self.input.u), gather(e, self.input.v)];
-        let (dp, theta_dp) = (gather(e, self.input.dp), gather(e, self.input.theta_dp));
-        let theta = plane!(e, |p| theta_dp[p] * dp[p].recip());
+        let e = self.metrics.on(e);
+        let (wind, dp, theta_dp) =
+            (e.vector(self.input.wind), e.load(self.input.dp), e.load(self.input.theta_dp));
+        let theta = e.hold(theta_dp * dp.recip());
+        let flow = e.flow(wind);
 
-        let flow = self.metrics.contravariant(e, &wind);
-        let mass_outflow = flux_divergence(e, &dp, &flow);
-        emit(e, MASS_OUTFLOW, &mass_outflow);
+        let mass_outflow = e.div(dp * flow);
+        e.emit(MASS_OUTFLOW, mass_outflow);
 
         if self.theta_form == ThetaForm::Flux {
-            emit(e, HEAT_OUTFLOW, &flux_divergence(e, &theta_dp, &flow));
+            e.emit(HEAT_OUTFLOW, e.div(theta_dp * flow));
         } else {
-            // θ div(dp v) + dp v·∇θ
-            let [xi, zeta] = slopes(e, &theta);
-            let advective = plane!(e, |p| dot(
-                theta[p],
-                mass_outflow[p],
-                dp[p],
-                dot(flow[0][p], xi[p], flow[1][p], zeta[p])
-            ));
-            if self.theta_form == ThetaForm::Split {
-                let flux_form = flux_divergence(e, &theta_dp, &flow);
-                emit(e, HEAT_OUTFLOW, &plane!(e, |p| (advective[p] + flux_form[p]) * 0.5));
-            } else {
-                emit(e, HEAT_OUTFLOW, &advective);
+            let advective_form = e.hold(theta * mass_outflow + dp * flow.dot(e.grad(theta)));
+            match self.theta_form {
+                ThetaForm::Split => e.emit(HEAT_OUTFLOW, 0.5 * (advective_form + e.div(theta_dp * flow))),
+                _ => e.emit(HEAT_OUTFLOW, advective_form),
             }
         }
 
-        let vorticity = self.metrics.curl(e, &wind);
-        let [xi, zeta] = self.force_slopes(e, &wind, &theta);
-        for_points!(e, |p| {
-            let absolute_vorticity = vorticity[p] + e.metric(self.metrics.coriolis, 0, p);
-            let [east, north] = self.metrics.gradient_at(e, p, xi[p], zeta[p]);
-            e.emit(U_TENDENCY, p, absolute_vorticity.mul_add(wind[1][p], -east));
-            e.emit(V_TENDENCY, p, (-absolute_vorticity).mul_add(wind[0][p], -north));
-        });
+        let rotation = (e.curl(wind) + e.coriolis()) * wind.turned();
+        let gradient_forces = self.gradient_forces(e, wind, theta);
+        e.emit_vector(ACCELERATION, rotation - e.east_north(gradient_forces));
     }
 
     #[inline(always)]
     fn node<N: Node>(&self, node: N) {
-        let [u, v, dp, theta_dp] = self.base.load(node);
+        let base = self.base.load(node);
         if let Some(fluxes) = &self.fluxes {
             fluxes.add(node, &self.input);
         }
         let (step, mass_outflow) = (N::R::given(self.step), node.assembled(MASS_OUTFLOW));
-        let u = step.mul_add(node.assembled(U_TENDENCY), u);
-        let v = step.mul_add(node.assembled(V_TENDENCY), v);
-        self.fields.walls.store_wind(node, &self.output, u, v);
-        node.store(self.output.dp, (-step).mul_add(mass_outflow, dp));
-        node.store(self.output.theta_dp, (-step).mul_add(node.assembled(HEAT_OUTFLOW), theta_dp));
+        let advanced = Prognostics {
+            wind: base.wind.advanced(step, ACCELERATION.assembled(node)),
+            dp: base.dp - mass_outflow.times(step),
+            theta_dp: base.theta_dp - node.assembled(HEAT_OUTFLOW).times(step),
+        };
+        self.output.store(node, self.fields.walls, advanced);
         if let Some(field) = self.mass_outflow {
             node.store(field, mass_outflow);
         }
@@ -115,56 +104,46 @@ impl Stage for Tendency {
 }
 
 impl Tendency {
-    /// ∇(K + Φ) + cp θ ∇Π, as slopes along ξ and ζ. Every variant has the form ∇B + b ∇Π + c ∇θ.
+    /// The energy gradient ∇(K + Φ) plus the pressure force cp θ ∇Π. The variants move terms between the two.
     #[inline(always)]
-    fn force_slopes<E: Element>(&self, e: E, [u, v]: &Pair<E::R>, theta: &Plane<E::R>) -> Pair<E::R> {
-        let (exner, half) = (gather(e, self.fields.exner), E::R::lit(0.5));
-        let mut bernoulli =
-            plane!(e, |p| dot(u[p], u[p], v[p], v[p]).mul_add(half, e.load(self.fields.geopotential, p)));
-        let mut exner_factor = plane!(e, |p| theta[p] * CP);
+    fn gradient_forces<E: Element>(
+        &self,
+        e: Operators<E>,
+        wind: Held<EastNorth, E::R>,
+        theta: Plane<E::R>,
+    ) -> Held<Covariant, E::R> {
+        let (exner, geopotential) = (e.load(self.fields.exner), e.field(self.fields.geopotential));
+        let kinetic_energy = 0.5 * wind.dot(wind);
+        let mut energy = e.hold(kinetic_energy + geopotential);
+        let mut cp_theta = e.hold(CP * theta);
         if self.theta_form == ThetaForm::Split {
-            // (cp/2)(θ∇Π + ∇(θΠ) − Π∇θ); the last term follows below.
-            for_points!(e, |p| {
-                exner_factor[p] = exner_factor[p] * half;
-                bernoulli[p] = exner_factor[p].mul_add(exner[p], bernoulli[p]);
-            });
+            // cp θ ∇Π = (cp/2)(θ∇Π + ∇(θΠ) − Π∇θ); the last term follows below.
+            cp_theta = e.hold(0.5 * cp_theta);
+            energy = e.hold(energy + cp_theta * exner);
         }
         if self.pgrad_correction {
             // cp T₀ (∇ ln Π − ∇Π/Π), which is zero but for truncation error, and cancels most of it.
-            for_points!(e, |p| {
-                bernoulli[p] = bernoulli[p] + maths::ln(exner[p]) * (CP * T0);
-                exner_factor[p] = exner_factor[p] - exner[p].recip() * (CP * T0);
-            });
+            energy = e.hold(energy + e.hold(CP * T0 * exner.ln()));
+            cp_theta = e.hold(cp_theta - e.hold(CP * T0 * exner.recip()));
         }
-        let (mut force, exner_slopes) = (slopes(e, &bernoulli), slopes(e, &exner));
-        add_scaled(e, &mut force, &exner_factor, &exner_slopes);
-        if self.theta_form == ThetaForm::Split {
-            add_scaled(e, &mut force, lazy!(|p| exner[p] * (-CP / 2.0)), &slopes(e, theta));
+        let energy_gradient = e.grad(energy);
+        let pressure_force = cp_theta * e.grad(exner);
+        let forces = (energy_gradient + pressure_force).held(*e);
+        match self.theta_form {
+            ThetaForm::Split => (forces - 0.5 * CP * exner * e.grad(theta)).held(*e),
+            _ => forces,
         }
-        force
     }
-}
-
-#[inline(always)]
-fn add_scaled<E: Element>(e: E, sum: &mut Pair<E::R>, factor: impl Pointwise<E::R>, term: &Pair<E::R>) {
-    for_points!(e, |p| {
-        let factor = factor.at(p);
-        sum[0][p] = factor.mul_add(term[0][p], sum[0][p]);
-        sum[1][p] = factor.mul_add(term[1][p], sum[1][p]);
-    });
 }
 
 impl Base {
     #[inline(always)]
-    fn load<N: Node>(&self, node: N) -> [N::R; 4] {
+    fn load<N: Node>(&self, node: N) -> Prognostics<N::R> {
         match self {
             Self::Plain(state) => state.load(node),
             Self::Extrapolated { start, first_stage } => {
-                let (start, mut base) = (start.load(node), first_stage.load(node));
-                for (y1, y0) in base.iter_mut().zip(start) {
-                    *y1 = (*y1 - y0).mul_add(N::R::lit(0.25), *y1);
-                }
-                base
+                let (y0, y1) = (start.load(node), first_stage.load(node));
+                y1.advanced(N::R::lit(0.25), y1.less(y0))
             }
         }
     }
@@ -173,16 +152,11 @@ impl Base {
 impl StepFluxes {
     #[inline(always)]
     fn add<N: Node>(&self, node: N, last: &State) {
-        let (start_dp, start_weight) = (node.load(self.start.dp), N::R::given(self.start_weight));
-        let last_mass = node.load(last.dp) * N::R::given(1.0 - self.start_weight);
-        let mut flux = [last_mass * node.load(last.u), last_mass * node.load(last.v)];
+        let start_dp = node.load(self.start.dp);
+        let mut flux = last.wind.load(node) * (node.load(last.dp) * Given(1.0 - self.start_weight));
         if self.start_weight != 0.0 {
-            let start_mass = start_dp * start_weight;
-            flux = [
-                start_mass.mul_add(node.load(self.start.u), flux[0]),
-                start_mass.mul_add(node.load(self.start.v), flux[1]),
-            ];
+            flux = flux.advanced(start_dp * Given(self.start_weight), self.start.wind.load(node));
         }
-        self.means.add_flux(node, self.share, flux, start_dp);
+        self.means.add_flux(node, self.weight, flux, start_dp);
     }
 }

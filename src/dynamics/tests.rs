@@ -1,10 +1,11 @@
 //! Identities and accuracy of the horizontal operators, on the sphere.
 
-use super::operators::{divergence, emit, gather, laplacian, slopes};
-use super::settings::MeshFit;
-use super::{Hybrid, Metrics, Parameters};
-use crate::backend::{Device, Element, Field, Hardware, Launch, Node, Program, Shape, Stage, plane};
+use super::Metrics;
+use super::metrics::Scalings;
+use super::vectors::{VectorField, VectorPart};
+use crate::backend::{Device, Hardware, Launch, Program, Shape};
 use crate::halo::Plan;
+use crate::kernel::{Element, Field, Node, Stage};
 use crate::mesh::{Assignment, GlobalMesh, LocalMesh};
 use crate::parallel::Communicator;
 use crate::simulation::load_text;
@@ -30,20 +31,14 @@ struct Differentiate {
 impl Stage for Differentiate {
     #[inline(always)]
     fn element<E: Element>(&self, e: E) {
-        let (metrics, f) = (&self.metrics, gather(e, self.inputs[0]));
-        let wind = [gather(e, self.inputs[1]), gather(e, self.inputs[2])];
-        let ([xi, zeta], mut gradient) = (slopes(e, &f), wind);
-        for (axis, component) in gradient.iter_mut().enumerate() {
-            let weighted = plane!(e, |p| metrics.gradient_at(e, p, xi[p], zeta[p])[axis]);
-            emit(e, axis, &weighted);
-            *component = plane!(e, |p| weighted[p] / metrics.jacobian_at(e, p));
-        }
-        emit(e, 2, &metrics.curl(e, &gradient));
-        emit(e, 3, &laplacian(e, metrics.plain.diffusivity, &f));
-        emit(e, 4, &divergence(e, &metrics.contravariant(e, &wind)));
-        let [east, north] = metrics.vector_laplacian(e, &wind, 1.0);
-        emit(e, 5, &east);
-        emit(e, 6, &north);
+        let (e, [f, u, v]) = (self.metrics.on(e), self.inputs);
+        let (f, wind) = (e.load(f), e.vector(VectorField { u, v }));
+        let gradient = e.east_north(e.grad(f)).held(*e);
+        e.emit_vector(VectorPart(0, 1), gradient);
+        e.emit(2, e.curl((e.jacobian().recip() * gradient).held(*e)));
+        e.emit(3, e.laplacian(self.metrics.plain, f));
+        e.emit(4, e.div(e.flow(wind)));
+        e.emit_vector(VectorPart(5, 6), e.vector_laplacian(wind, 1.0));
     }
 
     #[inline(always)]
@@ -69,26 +64,19 @@ impl Sphere {
         let (settings, ranks) = (load_text(&text).unwrap().settings, &Communicator::solo());
         let mesh =
             GlobalMesh::load(&settings.mesh, 1.0, ranks).unwrap().build(Assignment::Internal, ranks).unwrap();
-        let (clock, fit) = (settings.time.clock(1.0), MeshFit { nu: 0.0, stable_nu_dt: 1.0 });
-        let parameters = Parameters {
-            levels: Hybrid::built_in(1),
-            planet: settings.planet,
-            clock,
-            dynamics: settings.dynamics,
-            dissipation: settings.dissipation.resolve(&clock, fit),
-            tracers: settings.tracers,
-            remap: settings.remap,
-            planar: false,
-            has_walls: false,
-        };
         let (hardware, plan) = (Hardware::select(&settings.execution, ranks).unwrap(), Plan::new(&mesh, 5));
         let mut program = Program::new(Shape::new(&plan, 1, 0, hardware.lanes()));
-        let metrics = Metrics::declare(&mut program, &parameters);
+        let metrics = Metrics::declare(
+            &mut program,
+            settings.planet,
+            false,
+            Scalings { hyperviscosity: 0.0, sponge: 0.0 },
+        );
         let (inputs, results) =
             ([(); 3].map(|()| program.field("input")), [(); 7].map(|()| program.field("result")));
         let launch = program.stage("differentiate", Differentiate { metrics, inputs, results });
         let mut device = Device::new(hardware, program, plan, &mesh, &settings.execution, ranks).unwrap();
-        metrics.upload(&mut device, &mesh, &parameters);
+        metrics.upload(&mut device, &mesh);
         Self { mesh, device, launch, inputs, results }
     }
 

@@ -1,6 +1,6 @@
 //! Relations between pressure, temperature and moisture at a point.
 
-use crate::backend::{Real, maths};
+use crate::kernel::{Real, maths};
 use crate::numerics::constants::{CP, GRAVITY, KAPPA, P0, R_DRY, R_VAPOUR};
 
 /// The surface temperature of the reference atmosphere, K.

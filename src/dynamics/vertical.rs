@@ -1,7 +1,8 @@
 //! The vertical coordinate as kernels see it, and sums down a column.
 
 use super::hybrid::Hybrid;
-use crate::backend::{Column, Level, Point, Profile, Program, Real, Table, Var};
+use crate::backend::Program;
+use crate::kernel::{Column, Level, Point, Primitives, Profile, Real, Table, Var};
 use crate::numerics::constants::P0;
 
 #[derive(Clone, Copy)]
@@ -66,5 +67,5 @@ pub fn sum_downward<C: Column>(column: C, start: C::R, terms: Profile, above: Pr
 /// The pressure halfway between a layer's interfaces, after [`Coordinate::sum_pressure`].
 #[inline(always)]
 pub fn midpoint_pressure<L: Level>(k: L, dp: Profile, above: Profile) -> L::R {
-    k.get(dp).mul_add(L::R::lit(0.5), k.get(above))
+    k.get(above) + k.get(dp).times(0.5)
 }

@@ -1,9 +1,10 @@
-//! Transport through Eulerian levels, added to a stage once div(dp v) is assembled.
+//! Transport through Eulerian levels (Simmons and Burridge, 1981), added to a stage once div(dp v) is assembled.
 
-use super::means::Share;
-use super::state::{Fields, State};
+use super::means::Weight;
+use super::state::{Fields, Prognostics, State};
 use super::vertical::{Coordinate, sum_downward};
-use crate::backend::{Column, ColumnKernel, Field, Level, Point, Profile, Real};
+use super::wind::Wind;
+use crate::kernel::{Column, ColumnKernel, Field, Level, Point, Primitives, Profile, Real};
 use crate::numerics::constants::CP;
 
 /// `output −= step · (Y, ΔW, Δ(Wθ̂))`, with W the downward mass flux that keeps the layers on the
@@ -17,7 +18,7 @@ pub struct VerticalAdvection {
     pub fields: Fields,
     pub coordinate: Coordinate,
     /// Where ΔW goes into the tracers' mean.
-    pub mean: Option<(Field, Share)>,
+    pub mean: Option<(Field, Weight)>,
 }
 
 impl ColumnKernel for VerticalAdvection {
@@ -44,16 +45,19 @@ impl ColumnKernel for VerticalAdvection {
             }
         }
         for k in column.layers() {
-            let (step, [u, v, dp, theta_dp]) = (C::R::given(self.step), self.output.load(k));
+            let (step, old, wind) = (C::R::given(self.step), self.output.load(k), self.input.wind);
             let net_flux = k.get(mass_flux) - k.near(mass_flux, -1);
-            let per_mass = step / (k.load(self.input.dp) * 2.0);
-            let u = u - per_mass * wind_flux(k, mass_flux, self.input.u);
-            let v = v - per_mass * wind_flux(k, mass_flux, self.input.v);
-            self.fields.walls.store_wind(k, &self.output, u, v);
-            k.store(self.output.dp, dp - step * net_flux);
-            k.store(self.output.theta_dp, theta_dp - step * (k.get(heat_flux) - k.near(heat_flux, -1)));
-            if let Some((mean, share)) = self.mean {
-                share.add(k, mean, net_flux);
+            let net_heat_flux = k.get(heat_flux) - k.near(heat_flux, -1);
+            let momentum_flux =
+                Wind { u: wind_flux(k, mass_flux, wind.u), v: wind_flux(k, mass_flux, wind.v) };
+            let new = Prognostics {
+                wind: old.wind - momentum_flux * (step / (k.load(self.input.dp) * 2.0)),
+                dp: old.dp - step * net_flux,
+                theta_dp: old.theta_dp - step * net_heat_flux,
+            };
+            self.output.store(k, self.fields.walls, new);
+            if let Some((mean, weight)) = self.mean {
+                weight.add(k, mean, net_flux);
             }
         }
     }

@@ -1,7 +1,9 @@
 //! Free-slip walls, through which no wind blows.
 
-use super::state::State;
-use crate::backend::{Point, Program, Surface};
+use super::vectors::VectorField;
+use super::wind::Wind;
+use crate::backend::Program;
+use crate::kernel::{Point, Surface};
 
 /// The assembled outward normal, which is zero away from free-slip walls.
 #[derive(Clone, Copy)]
@@ -21,19 +23,17 @@ impl Walls {
         self.0.is_some()
     }
 
-    /// A wind less its component through the wall. Every new wind goes through here.
+    /// A wind less its component through the wall.
     #[inline(always)]
-    pub fn project<P: Point>(self, at: P, u: P::R, v: P::R) -> [P::R; 2] {
-        let Some([east, north]) = self.0 else { return [u, v] };
-        let (east, north) = (at.surface(east), at.surface(north));
-        let outflow = u * east + v * north;
-        [u - outflow * east, v - outflow * north]
+    pub fn along<P: Point>(self, at: P, wind: Wind<P::R>) -> Wind<P::R> {
+        let Some([east, north]) = self.0 else { return wind };
+        let normal = Wind { u: at.surface(east), v: at.surface(north) };
+        wind - normal * wind.dot(normal)
     }
 
+    /// Every new wind goes through here.
     #[inline(always)]
-    pub fn store_wind<P: Point>(self, at: P, to: &State, u: P::R, v: P::R) {
-        let [u, v] = self.project(at, u, v);
-        at.store(to.u, u);
-        at.store(to.v, v);
+    pub fn store<P: Point>(self, at: P, to: VectorField, wind: Wind<P::R>) {
+        to.store(at, self.along(at, wind));
     }
 }

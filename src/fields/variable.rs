@@ -1,81 +1,121 @@
-//! The variables that a history stream can hold. `Display` gives HOMME's name.
+//! Every variable that a history stream can hold, once: its names, its units, its levels and its formula.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Variable {
-    /// Surface pressure.
-    Ps,
-    /// Surface geopotential.
-    Geos,
-    /// Surface geopotential, under the name that topography files use.
-    Phis,
-    U,
-    V,
-    /// Temperature.
-    T,
-    /// Potential temperature, T/Π.
-    Th,
-    /// Relative vorticity.
-    Zeta,
-    Div,
-    /// Geopotential at midpoints.
-    Geo,
-    /// Geopotential at interfaces.
-    GeoI,
-    /// Layer thickness.
-    Dp3d,
-    P,
-    /// The same as `P` in a hydrostatic run.
-    Pnh,
-    Rho,
-    /// Vertical pressure velocity.
-    Omega,
-    W,
-    /// Kinetic energy per unit mass.
-    Ke,
-    /// ∂p/∂π at interfaces, which is 1 in a hydrostatic run.
-    MuI,
-    /// The area of a column. Only on the native grid.
-    Area,
-    /// A mixing ratio, counted from 0: `Q`, `Q2`, `Q3`, ...
-    Tracer(usize),
+use super::air::Air;
+use super::quantity::{Layers, Quantity};
+use crate::kernel::{Level, Primitives};
+use crate::numerics::constants::GRAVITY;
+
+/// Each line is `Variant "name" in Layers, "units", "long name", "CF standard name" = formula;`. The formula
+/// of a variable on interfaces gives the one above the layer.
+macro_rules! variables {
+    (|$air:ident| $($variant:ident $name:literal in $layers:ident, $units:literal, $long_name:literal, $cf:literal = $formula:expr;)*) => {
+        /// `Display` gives HOMME's name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        pub enum Variable {
+            $(#[doc = $long_name] $variant,)*
+            /// A mixing ratio, counted from 0: `Q`, `Q2`, `Q3`, ...
+            Tracer(usize),
+        }
+
+        impl Variable {
+            /// Every variable but the tracers.
+            pub const NAMED: &[(&str, Self)] = &[$(($name, Self::$variant)),*];
+
+            /// Its levels, units, long name and standard name, on a sphere.
+            fn facts(self) -> (Layers, [&'static str; 3]) {
+                match self {
+                    $(Self::$variant => (Layers::$layers, [$units, $long_name, $cf]),)*
+                    Self::Tracer(_) => (Layers::Midpoints, ["kg kg-1", "mixing ratio", ""]),
+                }
+            }
+
+            #[inline(always)]
+            pub fn of<L: Level>(self, $air: Air<L>) -> L::R {
+                match self {
+                    $(Self::$variant => $formula,)*
+                    Self::Tracer(tracer) => $air.mixing_ratio(tracer),
+                }
+            }
+        }
+    };
+}
+
+variables! { |air|
+    Ps "ps" in Surface, "Pa", "surface pressure", "surface_air_pressure"
+        = air.k.surface(air.all.fields.surface_pressure);
+    Geos "geos" in Surface, "m2 s-2", "surface geopotential", "surface_geopotential"
+        = air.k.surface(air.all.fields.surface_geopotential);
+    Phis "PHIS" in Surface, "m2 s-2", "surface geopotential", "surface_geopotential"
+        = air.k.surface(air.all.fields.surface_geopotential);
+    U "u" in Midpoints, "m s-1", "eastward wind", "eastward_wind"
+        = air.k.load(air.all.fields.state.wind.u);
+    V "v" in Midpoints, "m s-1", "northward wind", "northward_wind"
+        = air.k.load(air.all.fields.state.wind.v);
+    T "T" in Midpoints, "K", "temperature", "air_temperature"
+        = air.temperature();
+    Th "Th" in Midpoints, "K", "potential temperature", "air_potential_temperature"
+        = air.potential_temperature();
+    Zeta "zeta" in Midpoints, "s-1", "relative vorticity", "atmosphere_relative_vorticity"
+        = air.k.load(air.all.vorticity);
+    Div "div" in Midpoints, "s-1", "divergence", "divergence_of_wind"
+        = air.k.load(air.all.divergence);
+    Geo "geo" in Midpoints, "m2 s-2", "geopotential", "geopotential"
+        = air.geopotential();
+    GeoI "geo_i" in Interfaces, "m2 s-2", "geopotential at layer interfaces", "geopotential"
+        = air.geopotential() + air.rise() * 0.5;
+    Dp3d "dp3d" in Midpoints, "Pa", "layer thickness", ""
+        = air.thickness();
+    P "p" in Midpoints, "Pa", "pressure", "air_pressure"
+        = air.pressure();
+    Pnh "pnh" in Midpoints, "Pa", "pressure", "air_pressure"
+        = air.pressure();
+    Rho "rho" in Midpoints, "kg m-3", "density", "air_density"
+        = air.thickness() / air.rise();
+    Omega "omega" in Midpoints, "Pa s-1", "vertical pressure velocity", "lagrangian_tendency_of_air_pressure"
+        = air.omega();
+    W "w" in Midpoints, "m s-1", "vertical velocity", "upward_air_velocity"
+        = -air.omega() * air.rise() / (air.thickness() * GRAVITY);
+    Ke "ke" in Midpoints, "m2 s-2", "kinetic energy per unit mass", "specific_kinetic_energy_of_air"
+        = air.wind().kinetic_energy();
+    MuI "mu_i" in Interfaces, "1", "ratio of the pressure gradient to the hydrostatic one", ""
+        = L::R::lit(1.0);
+    Area "area" in Surface, "sr", "area of the column on the unit sphere", ""
+        = air.k.surface(air.all.area);
 }
 
 impl Variable {
-    /// Every variable but the tracers.
-    pub const NAMED: [(&str, Self); 20] = [
-        ("ps", Self::Ps),
-        ("geos", Self::Geos),
-        ("PHIS", Self::Phis),
-        ("u", Self::U),
-        ("v", Self::V),
-        ("T", Self::T),
-        ("Th", Self::Th),
-        ("zeta", Self::Zeta),
-        ("div", Self::Div),
-        ("geo", Self::Geo),
-        ("geo_i", Self::GeoI),
-        ("dp3d", Self::Dp3d),
-        ("p", Self::P),
-        ("pnh", Self::Pnh),
-        ("rho", Self::Rho),
-        ("omega", Self::Omega),
-        ("w", Self::W),
-        ("ke", Self::Ke),
-        ("mu_i", Self::MuI),
-        ("area", Self::Area),
-    ];
-
     /// The variable of this name, in any letter case.
     pub fn from_name(name: &str) -> Option<Self> {
-        if let Some(number) = name.strip_prefix(['Q', 'q']) {
+        let named = Self::NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        named.map(|&(_, variable)| variable).or_else(|| {
+            let number = name.strip_prefix(['Q', 'q'])?;
             let number = if number.is_empty() { 1 } else { number.parse::<usize>().ok()? };
-            return number.checked_sub(1).map(Self::Tracer);
+            number.checked_sub(1).map(Self::Tracer)
+        })
+    }
+
+    pub fn layers(self) -> Layers {
+        self.facts().0
+    }
+
+    /// As the files of a sphere or a plane describe it.
+    pub fn quantity(self, planar: bool) -> Quantity {
+        let [units, long_name, standard_name] = match self {
+            Self::U if planar => ["m s-1", "wind along x", "x_wind"],
+            Self::V if planar => ["m s-1", "wind along y", "y_wind"],
+            Self::Area if planar => ["m2", "area of the column", "cell_area"],
+            _ => self.facts().1,
+        };
+        let mut quantity = Quantity::new(&self.to_string(), long_name, units, self.layers());
+        quantity.standard_name = Some(standard_name).filter(|name| !name.is_empty());
+        if let Self::Tracer(index) = self {
+            quantity.long_name += &format!(" of tracer {}", index + 1);
         }
-        Self::NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, variable)| variable)
+        quantity
     }
 }
 

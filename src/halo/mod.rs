@@ -1,14 +1,16 @@
-//! How a rank's mesh is cut into tiles, and which values cross tile and rank borders.
+//! How a rank's mesh is cut into tiles, which values cross tile and rank borders, and the rings round it.
 //!
 //! A *tile* is a compact run of elements. An element gives each of its 16 points a *part*, and a
 //! node's value is the sum of its parts in global element order. An *inner* node has all its parts
 //! in one tile, which finishes it at once. The parts of every other node, a *rim* node, wait in
 //! numbered *slots*, where those of other ranks arrive too, unsummed.
 
+mod rings;
 mod routes;
 mod tiling;
 
 use crate::mesh::LocalMesh;
+pub use rings::Rings;
 pub use routes::{Neighbours, Route};
 pub use tiling::{NO_PART, Tile, Tiling};
 
@@ -21,6 +23,8 @@ pub struct Plan {
     pub parts: Route,
     /// The exchange of per-element values, from element rows to ghost rows.
     pub cells: Route,
+    /// Empty unless a kernel gathers from elements.
+    pub rings: Rings,
 }
 
 impl Plan {
@@ -33,11 +37,6 @@ impl Plan {
         let tiling = Tiling::new(mesh, tile_size, most_inner_nodes);
         let parts = routes::part_route(mesh, &tiling);
         let (neighbours, cells) = routes::cell_route(mesh, &tiling);
-        Self { tiling, neighbours, parts, cells }
-    }
-
-    /// Whether this rank exchanges messages with any other.
-    pub fn has_peers(&self) -> bool {
-        !self.parts.peers.is_empty()
+        Self { tiling, neighbours, parts, cells, rings: Rings::default() }
     }
 }

@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use super::Tiling;
 use crate::mesh::LocalMesh;
-use crate::numerics::gll::{NP, POINTS};
 
 /// One other rank, and its ranges of a route's row lists.
 #[derive(Clone, Debug)]
@@ -24,7 +23,7 @@ pub struct Route {
 }
 
 impl Route {
-    fn add(
+    pub(super) fn add(
         &mut self,
         rank: u32,
         send: impl IntoIterator<Item = u32>,
@@ -89,14 +88,11 @@ pub(super) fn part_route(mesh: &LocalMesh, tiling: &Tiling) -> Route {
 }
 
 pub(super) fn cell_route(mesh: &LocalMesh, tiling: &Tiling) -> (Neighbours, Route) {
-    const CORNERS: [usize; 4] = [0, NP - 1, POINTS - NP, POINTS - 1];
     let elements = || tiling.elements.iter().map(|&e| &mesh.elements[e as usize]);
-    let around =
-        |nodes: [u32; POINTS]| CORNERS.into_iter().flat_map(move |p| mesh.sharers(nodes[p] as usize));
 
     let mut lists: BTreeMap<u32, (BTreeSet<u64>, BTreeSet<u64>)> = BTreeMap::new();
     for element in elements() {
-        for sharer in around(element.nodes).filter(|sharer| sharer.rank != mesh.rank) {
+        for sharer in mesh.around(element).filter(|sharer| sharer.rank != mesh.rank) {
             let (own, ghosts) = lists.entry(sharer.rank).or_default();
             own.insert(element.id);
             ghosts.insert(sharer.element);
@@ -112,7 +108,7 @@ pub(super) fn cell_route(mesh: &LocalMesh, tiling: &Tiling) -> (Neighbours, Rout
     let mut neighbours = Neighbours { starts: vec![0], rows: Vec::new(), cells: row_of.len() };
     for (element, row) in elements().zip(0..) {
         let mut rows: Vec<u32> =
-            around(element.nodes).map(|s| row_of[&s.element]).filter(|&r| r != row).collect();
+            mesh.around(element).map(|s| row_of[&s.element]).filter(|&r| r != row).collect();
         rows.sort_unstable();
         rows.dedup();
         rows.resize(rows.len().max(Neighbours::FEWEST), row);

@@ -3,9 +3,11 @@
 //! Lengths are in units of `rearth`, on a plane too. Every number here depends on the mesh alone,
 //! bit for bit, never on the partition.
 
-use super::map::{ElementMap, Quadrilateral};
+use super::map::{CORNER_POINTS, ElementMap, Quadrilateral};
 use super::metric::PointMetric;
+use crate::numerics::ExactSum;
 use crate::numerics::gll::{POINTS, point_weight};
+use crate::parallel::Communicator;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Geometry {
@@ -80,6 +82,16 @@ impl Node {
         self.basis[1]
     }
 
+    /// The angle between the node and a point on the sphere.
+    pub fn distance(&self, lon: f64, lat: f64) -> f64 {
+        libm::acos(self.cos_distance(lon, lat).clamp(-1.0, 1.0))
+    }
+
+    pub fn cos_distance(&self, lon: f64, lat: f64) -> f64 {
+        libm::sin(lat) * libm::sin(self.lat)
+            + libm::cos(lat) * libm::cos(self.lat) * libm::cos(self.lon - lon)
+    }
+
     /// A wind less its component through the wall, if the node is on one.
     pub fn along_wall(&self, [u, v]: [f64; 2]) -> [f64; 2] {
         let [east, north] = self.wall_normal;
@@ -115,9 +127,23 @@ impl LocalMesh {
         &self.sharers[self.sharer_entries(node)]
     }
 
+    /// The sharers of an element's corners: itself, and every element that touches it, some more than once.
+    pub fn around(&self, element: &Element) -> impl Iterator<Item = &Sharer> + use<'_> {
+        let corners = CORNER_POINTS.map(|point| element.nodes[point] as usize);
+        corners.into_iter().flat_map(|node| self.sharers(node))
+    }
+
     /// Where a node's sharers are in the list of all.
     pub(super) fn sharer_entries(&self, node: usize) -> std::ops::Range<usize> {
         self.sharer_starts[node] as usize..self.sharer_starts[node + 1] as usize
+    }
+
+    /// Σ area · value(node) over the whole mesh, exactly. Collective.
+    pub fn integral(&self, ranks: &Communicator, value: impl Fn(usize) -> f64) -> f64 {
+        let owned = (0..self.nodes.len()).filter(|&node| self.owns(node));
+        let mut sum: ExactSum = owned.map(|node| self.nodes[node].area * value(node)).collect();
+        ranks.sum(sum.words_mut());
+        sum.value()
     }
 
     /// Whether this rank speaks for a node in sums and output: it holds the node's first sharer.

@@ -1,6 +1,5 @@
 //! Meshes, their partitions and their geometry.
 
-mod assembly;
 mod cells;
 mod cube;
 mod cubed_sphere;
@@ -15,7 +14,6 @@ mod map;
 mod metric;
 mod partition;
 mod settings;
-mod spectrum;
 mod statistics;
 mod tensor;
 #[cfg(test)]
@@ -26,11 +24,11 @@ pub use geometry::MeshSize;
 pub use global::{Assignment, GlobalMesh};
 pub use inspection::{Inspection, MeshReport, PartReport};
 pub use local::{Element, Geometry, LocalMesh, Node, Sharer};
-pub use metric::{PointMetric, Symmetric};
+pub use metric::Symmetric;
 pub use partition::files::MOST_PARTS;
 pub use settings::{CUBE_MAPS, CubeMap, MeshSettings, MeshSource, Planet, read_mesh, read_planet};
-pub use spectrum::{Scalings, Spectrum};
 pub use statistics::Extent;
+pub use vector::dot;
 
 #[cfg(test)]
 pub use global::build;

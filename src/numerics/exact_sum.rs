@@ -21,6 +21,16 @@ impl Default for ExactSum {
 }
 
 impl ExactSum {
+    pub const WORDS: usize = DIGITS + 1;
+
+    /// From the wrapping sum of some accumulators' [`words_mut`](Self::words_mut).
+    pub fn from_words(words: &[u64]) -> Self {
+        let mut sum = Self::default();
+        sum.words.copy_from_slice(bytemuck::cast_slice(words));
+        sum.carry();
+        sum
+    }
+
     pub fn add(&mut self, term: f64) {
         if !term.is_finite() {
             self.words[DIGITS] += 1;

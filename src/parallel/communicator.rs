@@ -1,11 +1,13 @@
 //! A group of ranks, and the blocking operations that set-up, diagnostics and output use.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
 use bytemuck::Pod;
 use mpi::collective::SystemOperation;
+use mpi::datatype::{Partition, PartitionMut};
 use mpi::topology::{Color, SimpleCommunicator};
 use mpi::traits::{
     Communicator as _, CommunicatorCollectives as _, Destination as _, Root as _, Source as _,
@@ -149,6 +151,27 @@ impl Communicator {
             return Vec::new();
         }
         std::iter::once(values).chain((1..self.size()).map(|rank| self.receive(rank))).collect()
+    }
+
+    /// Sends each list to the rank that it is filed under, and returns those that have come, by sender.
+    pub fn swap_lists(&self, lists: &BTreeMap<usize, Vec<u64>>) -> BTreeMap<usize, Vec<u64>> {
+        let Some(group) = self.group() else { return lists.clone() };
+        let length =
+            |rank| i32::try_from(lists.get(&rank).map_or(0, Vec::len)).expect("a list fits a message");
+        let (sent, mut received) = (Vec::from_iter((0..self.size()).map(length)), vec![0; self.size()]);
+        group.all_to_all_into(&sent[..], &mut received[..]);
+        let starts = |counts: &[i32]| {
+            Vec::from_iter(counts.iter().scan(0, |end, count| Some(std::mem::replace(end, *end + count))))
+        };
+        let outgoing = Vec::from_iter(lists.values().flatten().copied());
+        let mut incoming = vec![0; received.iter().sum::<i32>() as usize];
+        group.all_to_all_varcount_into(
+            &Partition::new(&outgoing[..], &sent[..], starts(&sent)),
+            &mut PartitionMut::new(&mut incoming[..], &received[..], starts(&received)),
+        );
+        let mut incoming = incoming.into_iter();
+        let senders = received.iter().enumerate().filter(|&(_, &count)| count > 0);
+        senders.map(|(rank, &count)| (rank, incoming.by_ref().take(count as usize).collect())).collect()
     }
 
     /// Gives every rank the error of the lowest rank that has one, so that all leave together.

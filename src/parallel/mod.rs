@@ -8,6 +8,7 @@ mod launcher;
 mod library;
 mod message;
 mod profile;
+mod reduce;
 
 pub use ballot::Ballot;
 pub use communicator::Communicator;

@@ -40,8 +40,8 @@ impl Simulation {
             Some(Alarm { code, node_id, level }) => [trouble.step, code.into(), node_id, level as u64],
             None => [trouble.step, 0, 0, 0],
         });
-        let is_earliest = self.setup.ranks.all_gather(&[key]).iter().all(|other| key <= *other);
-        self.setup.ranks.agree(trouble.filter(|_| is_earliest).map_or(Ok(()), |trouble| Err(trouble.error)))
+        let is_earliest = self.ranks.all_gather(&[key]).iter().all(|other| key <= *other);
+        self.ranks.agree(trouble.filter(|_| is_earliest).map_or(Ok(()), |trouble| Err(trouble.error)))
     }
 
     /// Waits for every rank's device, and fails if anything has gone wrong since the last check.
@@ -51,14 +51,14 @@ impl Simulation {
     }
 
     fn describe(&self, Alarm { code, node_id, level }: Alarm) -> Error {
-        let mesh = &self.setup.mesh;
+        let mesh = &self.mesh;
         let node = &mesh.nodes[mesh.nodes.partition_point(|node| node.id < node_id)];
         let place = match mesh.geometry {
             Geometry::Sphere => {
                 format!("latitude {:.2}°, longitude {:.2}°", node.lat.to_degrees(), node.lon.to_degrees())
             }
             Geometry::Plane { .. } => {
-                let [x, y, _] = node.position.map(|length| length * self.setup.settings.planet.radius);
+                let [x, y, _] = node.position.map(|length| length * self.settings.planet.radius);
                 format!("x = {x:.6e} m, y = {y:.6e} m")
             }
         };

@@ -1,7 +1,7 @@
 //! How much memory a run will need, known before its mesh is built, and how much it has used.
 
-use super::Sketch;
 use super::settings::Settings;
+use crate::backend::Program;
 use crate::dynamics::Clock;
 use crate::error::Result;
 use crate::mesh::MeshSize;
@@ -35,8 +35,8 @@ pub fn mebibytes(bytes: u64) -> String {
 }
 
 impl MemoryNeed {
-    /// All but history, whose grids depend on the built mesh.
-    pub fn estimate(Sketch { program, threads }: &Sketch) -> Self {
+    /// All but history, whose grids depend on the built mesh. `threads` is `None` on a GPU.
+    pub fn estimate(program: &Program, threads: Option<usize>) -> Self {
         let shape = program.shape();
         let (elements, arena) = (shape.elements as u64, program.bytes() as u64);
         let field = (shape.nodes * shape.levels * size_of::<f64>()) as u64;

@@ -43,11 +43,13 @@ impl MeshFacts {
             },
             node_spacing: statistics.node_spacing / refinement * radius,
             stability: Stability::new(
-                settings,
+                &settings.mesh.source,
+                settings.planet,
+                &settings.dissipation,
                 &mesh,
                 statistics.inverse_metric_norm.max * refinement,
                 ranks,
-            ),
+            )?,
             notices,
         };
         Ok((mesh, facts))

@@ -1,8 +1,9 @@
 //! The description of a run, made on a machine that need not be able to run it.
 
 use super::mesh_facts::MeshFacts;
+use super::model::Model;
 use super::settings::Settings;
-use super::{Declared, Description, FreeMemory, MemoryNeed, Sketch};
+use super::{Description, FreeMemory, MemoryNeed};
 use crate::backend::{DeviceChoice, Hardware, Shape};
 use crate::error::Result;
 use crate::mesh::{Assignment, GlobalMesh, MeshSource};
@@ -27,15 +28,16 @@ pub fn preview(settings: &Settings, ranks: usize, world: &Communicator) -> Resul
     (facts.domain.elements, facts.domain.nodes) = (size.elements, size.nodes);
 
     let any_shape = Shape::estimate(1, 1, settings.levels.count(), settings.tracers.count, 1);
-    let Declared { program, model, .. } =
-        Declared::new(settings, any_shape, mesh.geometry, mesh.has_walls, facts.stability);
+    let (model, program) =
+        Model::declare(settings, any_shape, mesh.geometry, mesh.has_walls, facts.stability);
+    program.verdict()?;
     program.check_team_names(&settings.execution)?;
 
     let (hardware, threads) = processor(settings, world);
-    let need = MemoryNeed::estimate(&Sketch::new(settings, size, ranks, threads));
-    let need = need.with_history(settings, &model.parameters.clock, facts.domain, ranks)?;
-    let mut description = Description::new(settings, &model.parameters, &facts)?;
-    let (clock, levels) = (model.parameters.clock, &model.parameters.levels);
+    let need = MemoryNeed::estimate(&Model::estimate(settings, size, ranks, threads), threads);
+    let need = need.with_history(settings, &model.clock(), facts.domain, ranks)?;
+    let mut description = Description::new(settings, &model.core.parameters, &facts)?;
+    let (clock, levels) = (model.clock(), &model.core.parameters.levels);
     let columns = if refinement == 1.0 { Columns::OfMesh } else { Columns::Unbuilt(size.nodes) };
     try_inputs(
         settings,

@@ -3,7 +3,6 @@
 use super::Simulation;
 use super::console::years_per_day;
 use super::gpus::RankGpu;
-use crate::fields::Variable;
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Report {
@@ -47,21 +46,21 @@ impl Report {
         startup_seconds: f64,
         loop_seconds: f64,
     ) -> Self {
-        let clock = simulation.setup.model.parameters.clock;
+        let clock = simulation.model.clock();
         let state_hash = format!("{:016x}", simulation.state_hash());
-        let mass_drift = (simulation.mass() - simulation.baseline.mass) / simulation.baseline.mass;
-        let wind_error_l2 = simulation.setup.case.is_steady().then(|| wind_error(simulation));
+        let mass_drift = (simulation.budget().mass - simulation.baseline.mass) / simulation.baseline.mass;
+        let wind_error_l2 = simulation.model.case.is_steady().then(|| wind_error(simulation));
         let [peak_host_bytes, peak_device_bytes] = simulation.peak_bytes();
         let seconds_per_step =
             if steps_in_this_run == 0 { 0.0 } else { loop_seconds / steps_in_this_run as f64 };
         Self {
             format_version: 1,
             version: env!("CARGO_PKG_VERSION"),
-            ranks: simulation.setup.ranks.size(),
+            ranks: simulation.ranks.size(),
             device: if simulation.device.is_gpu() { "gpu" } else { "cpu" },
-            hardware: simulation.setup.description.hardware.clone(),
-            gpu_aware_mpi: simulation.setup.description.gpus.device_buffers,
-            gpus: simulation.setup.description.gpus.map.clone(),
+            hardware: simulation.description.hardware.clone(),
+            gpu_aware_mpi: simulation.description.gpus.device_buffers,
+            gpus: simulation.description.gpus.map.clone(),
             steps: simulation.step,
             steps_in_this_run,
             tstep: clock.tstep,
@@ -81,11 +80,11 @@ impl Report {
 
 /// The mass-weighted L2 norm of the wind's departure from a steady case's, over that of the case's.
 fn wind_error(simulation: &mut Simulation) -> f64 {
-    let Simulation { setup, device, globe, .. } = simulation;
-    let (case, nodes) = (&setup.case, &setup.mesh.nodes);
-    let [u, v] = [Variable::U, Variable::V].map(|variable| {
-        let mut values = vec![0.0; case.levels().count() * nodes.len()];
-        setup.fetch(device, variable, &mut values);
+    let Simulation { model, mesh, ranks, device, .. } = simulation;
+    let (case, nodes, wind) = (&model.case, &mesh.nodes, model.core.fields.state.wind);
+    let [u, v] = [wind.u, wind.v].map(|field| {
+        let mut values = vec![0.0; field.levels() * nodes.len()];
+        device.read_field(field, &mut values);
         values
     });
     let squares = |(index, node)| {
@@ -96,7 +95,7 @@ fn wind_error(simulation: &mut Simulation) -> f64 {
         })
     };
     let squares: Vec<[f64; 2]> = nodes.iter().enumerate().map(squares).collect();
-    (globe.integral(|node| squares[node][0]) / globe.integral(|node| squares[node][1])).sqrt()
+    (mesh.integral(ranks, |node| squares[node][0]) / mesh.integral(ranks, |node| squares[node][1])).sqrt()
 }
 
 impl std::fmt::Display for Report {

@@ -21,24 +21,25 @@ pub fn run(
     stop: &StopRequest,
     started: Instant,
 ) -> Result<Report> {
-    let ranks = simulation.setup.ranks.clone();
+    let ranks = simulation.ranks.clone();
     console.confirm(&ranks)?;
-    let mut output = Output::start(&simulation.setup.run(), restored.as_ref())?;
+    let mut output = Output::start(&simulation.for_files().0, restored.as_ref())?;
     if let Some(restored) = restored {
         console.say(format_args!("Starting from {}", restored.path().display()));
     }
-    console.say(format_args!("\n{}", simulation.state_table()));
+    let (summary, _) = simulation.diagnose();
+    console.say(format_args!("\n{}", simulation.state_table(&summary)));
     record_history(simulation, &mut output)?;
 
     ranks.barrier();
-    if simulation.setup.settings.execution.profile {
+    if simulation.settings.execution.profile {
         simulation.device.begin_profile();
     }
     let (first_step, startup_seconds, loop_start) =
         (simulation.step, started.elapsed().as_secs_f64(), Instant::now());
     let outcome = advance_to_the_end(simulation, &mut output, console, stop);
     console.end_progress();
-    let flushed = output.flush(&simulation.setup.run());
+    let flushed = output.flush(&simulation.for_files().0);
     let loop_seconds = loop_start.elapsed().as_secs_f64();
     let profile = ranks.end_profile();
     outcome.and(flushed)?;
@@ -64,7 +65,7 @@ fn write_reports(
     console: &mut Console,
 ) -> Result<()> {
     simulation.check_health()?;
-    let (ranks, folder) = (&simulation.setup.ranks, &simulation.setup.settings.output_dir);
+    let (ranks, folder) = (&simulation.ranks, &simulation.settings.output_dir);
     ranks.on_root(|| write_json(&folder.join("report.json"), report))?;
     let Some((profile, timeline)) = profile else { return Ok(()) };
     let timeline = timeline.gather(ranks);
@@ -88,7 +89,7 @@ struct Due {
 
 impl Due {
     fn after_next_cycle(simulation: &Simulation, output: &Output, stopping: bool) -> Self {
-        let (settings, clock) = (&simulation.setup.settings, &simulation.setup.model.parameters.clock);
+        let (settings, clock) = (&simulation.settings, &simulation.model.clock());
         let (cycle, step) = (clock.steps_per_cycle(), simulation.step + clock.steps_per_cycle());
         // As in HOMME, the first two or three cycles are always described.
         let is_early = simulation.step <= 1 + cycle;
@@ -123,14 +124,14 @@ fn advance_to_the_end(
     console: &mut Console,
     stop: &StopRequest,
 ) -> Result<()> {
-    let clock = simulation.setup.model.parameters.clock;
-    let mut ballot = Ballot::new(&simulation.setup.ranks);
-    let alone = simulation.setup.ranks.size() == 1;
+    let clock = simulation.model.clock();
+    let mut ballot = Ballot::new(&simulation.ranks);
+    let alone = simulation.ranks.size() == 1;
     let (mut trouble, mut votes) = (None, 0);
     while simulation.step < clock.total_steps {
         console.progress(simulation.step, clock.total_steps, clock.tstep);
         let due = Due::after_next_cycle(simulation, output, votes & ASKED_TO_STOP != 0);
-        let budget = simulation.advance(Extras { omega: due.needs_omega(), budget: due.diagnostics });
+        simulation.advance(Extras { omega: due.needs_omega(), budget: due.diagnostics });
 
         let failure =
             output.failure().or_else(|| console.failure()).map(|error| Trouble::new(simulation.step, error));
@@ -147,7 +148,8 @@ fn advance_to_the_end(
         }
 
         if due.diagnostics {
-            let state = simulation.state_table();
+            let (summary, budget) = simulation.diagnose();
+            let state = simulation.state_table(&summary);
             console.say(format_args!("\n{state}\n{}", budget.table(&simulation.baseline)));
         }
         record_history(simulation, output)?;
@@ -163,9 +165,10 @@ fn advance_to_the_end(
 }
 
 fn record_history(simulation: &mut Simulation, output: &mut Output) -> Result<()> {
-    let Simulation { setup, device, step, .. } = simulation;
-    output.record(&setup.run(), *step, &mut |variable, values| {
-        setup.fetch(device, variable, values);
+    let step = simulation.step;
+    let (run, model, device) = simulation.for_files();
+    output.record(&run, step, &mut |variable, values| {
+        model.fetch(device, variable, values);
         device.failure().map_or(Ok(()), Err)
     })
 }

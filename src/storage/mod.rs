@@ -20,6 +20,7 @@ use crate::error::{Error, Result};
 use crate::fields::Variable;
 use checkpoint::Replaced;
 pub use checkpoint::{Checkpoint, FetchField, Restart, RestartFile, Start, State, read_restart};
+pub use columns::{SLAB_VALUES, gather};
 pub use disk::{write_json, write_whole};
 use folder::Folder;
 use history::History;

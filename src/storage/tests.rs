@@ -8,7 +8,6 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::config;
 use crate::dynamics::{Hybrid, Levels};
-use crate::fields::Quantity;
 use crate::mesh::{self, LocalMesh};
 use crate::netcdf::{File, Writer};
 use crate::parallel::Communicator;
@@ -56,7 +55,7 @@ impl Imitation {
         let mut output = Output::start(&run, restored.as_ref())?;
         let state = |step| State {
             step,
-            fields: KEPT.map(|variable| Quantity::of(variable, false)).to_vec(),
+            fields: KEPT.map(|variable| variable.quantity(false)).to_vec(),
             scalars: vec![("budget".into(), vec![0.1, -2.0])],
         };
         let last = run.clock.total_steps;

@@ -54,14 +54,13 @@ fn median(mut values: Vec<f64>) -> f64 {
 impl Simulation {
     /// The seconds a step that the slowest rank takes over one plain cycle.
     pub fn time_cycle(&mut self) -> Result<f64> {
-        self.setup.ranks.barrier();
+        self.ranks.barrier();
         let start = Instant::now();
         self.advance(Extras::default());
         let trouble = self.trouble();
-        let seconds =
-            start.elapsed().as_secs_f64() / self.setup.model.parameters.clock.steps_per_cycle() as f64;
+        let seconds = start.elapsed().as_secs_f64() / self.model.clock().steps_per_cycle() as f64;
         self.agree_on(trouble)?;
-        Ok(self.setup.ranks.all_gather(&[seconds]).into_iter().fold(0.0, f64::max))
+        Ok(self.ranks.all_gather(&[seconds]).into_iter().fold(0.0, f64::max))
     }
 
     /// This rank's cost of each kernel, with the median time over some cycles. Its share of the
@@ -74,7 +73,7 @@ impl Simulation {
             timings.push(self.device.end_timing());
             self.check_health()?;
         }
-        let per_step = 1.0 / self.setup.model.parameters.clock.steps_per_cycle() as f64;
+        let per_step = 1.0 / self.model.clock().steps_per_cycle() as f64;
         let mut costs: Vec<KernelCost> = Vec::new();
         for (index, launch) in timings[0].iter().enumerate() {
             let place = costs.iter().position(|cost| cost.name == launch.name).unwrap_or_else(|| {
@@ -96,7 +95,7 @@ impl Benchmark {
     /// Collective. `started` is when set-up began.
     pub fn measure(simulation: &mut Simulation, cycles: Option<usize>, started: Instant) -> Result<Self> {
         let startup_seconds = started.elapsed().as_secs_f64();
-        let clock = simulation.setup.model.parameters.clock;
+        let clock = simulation.model.clock();
         let mut warm = 0.0;
         for _ in 0..WARM_UP_CYCLES {
             warm = simulation.time_cycle()? * clock.steps_per_cycle() as f64;
@@ -114,15 +113,15 @@ impl Benchmark {
         let seconds_per_step = median(times.clone());
         Ok(Self {
             format_version: 1,
-            ranks: simulation.setup.ranks.size(),
-            hardware: simulation.setup.description.hardware.clone(),
+            ranks: simulation.ranks.size(),
+            hardware: simulation.description.hardware.clone(),
             startup_seconds,
             cycles,
             seconds_per_step,
             fastest_seconds_per_step: times.iter().copied().fold(f64::INFINITY, f64::min),
             slowest_seconds_per_step: times.iter().copied().fold(0.0, f64::max),
             simulated_years_per_day: years_per_day(clock.tstep, seconds_per_step),
-            nanoseconds_per_point: 1e9 * seconds_per_step / simulation.setup.points(),
+            nanoseconds_per_point: 1e9 * seconds_per_step / simulation.points(),
             copy_bytes_per_second,
             peak_host_bytes,
             peak_device_bytes,

@@ -2,18 +2,16 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use isobar::mesh::Assignment;
 use isobar::parallel::Job;
-use isobar::simulation::{self, Console, Extras, Planned, StopRequest};
+use isobar::simulation::{self, Console, Extras, Simulation, StopRequest};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, assignments_of_rerun};
 use crate::trial::settings;
-
-/// Holds the assignments of the process that counts.
-const ASSIGNMENTS: &str = "COUNT_ALLOCATIONS_OF";
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 
@@ -44,23 +42,23 @@ fn allocations_of(work: impl FnOnce()) -> usize {
 
 fn count(assignments: &str) {
     let job = Job::start().unwrap();
-    let plan = |nmax: u32| {
+    let start = |nmax: u32| {
         let settings = settings(&format!(
             "ne=1 nlev=5 output_frequency=0 disable_diagnostics=.true. nmax={nmax} {assignments}"
         ));
-        Planned::new(settings, Assignment::Configured, job.world()).unwrap()
+        Simulation::new(settings, Assignment::Configured, job.world()).unwrap()
     };
 
     // The first cycle takes the baseline of the budgets.
-    let (mut simulation, _) = plan(0).start().unwrap();
-    let mut cycle = || drop(simulation.advance(Extras { omega: true, budget: false }));
+    let mut simulation = start(0);
+    let mut cycle = || simulation.advance(Extras { omega: true, budget: false });
     assert!(allocations_of(&mut cycle) > 0);
     assert_eq!(allocations_of(|| (0..10).for_each(|_| cycle())), 0);
 
     // The loop around the cycles: 100 more of them must cost no more than longer numbers in the report do.
-    let [_, short, long] = [4, 4, 204].map(plan).map(|planned| {
+    let [_, short, long] = [4, 4, 204].map(start).map(|mut simulation| {
         let (console, stop) = (&mut Console::writing_to(None), &StopRequest::default());
-        let (mut simulation, _) = planned.start().unwrap();
+
         allocations_of(|| {
             drop(simulation::run(&mut simulation, None, console, stop, Instant::now()).unwrap())
         })
@@ -72,12 +70,9 @@ fn count(assignments: &str) {
 /// The count takes in every thread, so the test starts itself again in a process of its own.
 #[test]
 fn the_time_loop_allocates_nothing() {
-    if let Ok(assignments) = std::env::var(ASSIGNMENTS) {
+    if let Some(assignments) = assignments_of_rerun() {
         return count(&assignments);
     }
-    let program = std::env::current_exe().unwrap();
-    let arguments =
-        ["--exact", "allocation::the_time_loop_allocates_nothing", "--test-threads=1", "--nocapture"];
     for (ranks, assignments) in [
         (1, "nthreads=1"),
         (1, "nthreads=2 tile_size=2"),
@@ -85,8 +80,6 @@ fn the_time_loop_allocates_nothing() {
         (1, "test_case=dcmip2012_test1_2 prescribed_wind=1 qsize=2 tstep=100"),
         (2, "nthreads=1"),
     ] {
-        let sandbox = Sandbox::new();
-        let job = sandbox.program(program.to_str().unwrap(), arguments).env(ASSIGNMENTS, assignments);
-        job.ranks(ranks).succeeds().prints("counted");
+        Sandbox::new().rerun(assignments).ranks(ranks).succeeds().prints("counted");
     }
 }

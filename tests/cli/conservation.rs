@@ -1,7 +1,7 @@
 //! What transport conserves, and the bounds that its limiters keep.
 
-use isobar::backend::Field;
 use isobar::fields::Variable;
+use isobar::kernel::Field;
 use isobar::mesh::Node;
 
 use crate::support::largest;
@@ -98,7 +98,12 @@ fn a_prescribed_wind_makes_new_extrema_unless_the_layers_follow_it() {
         assert!((total(&mut trial, mass) / before - 1.0).abs() < 1e-14, "{keys}");
         excess(&trial.variable(Variable::Tracer(1)), [0.1, 0.9])
     };
-    assert!(stray("rsplit=0") > 1e-3);
+    for levels in ["rsplit=0", "rsplit=2"] {
+        let [coarse, fine] =
+            ["ne=2 nlev=11", "ne=4 nlev=22 tstep=600 nmax=72"].map(|size| stray(&format!("{levels} {size}")));
+        // They are the truncation error of the wind's divergence, so they halve with the spacing.
+        assert!((1e-3..0.06).contains(&coarse) && fine < coarse / 2.0, "{levels}: {coarse} and {fine}");
+    }
     for levels in ["rsplit=0", "rsplit=2", "rsplit=1 qsplit=2"] {
         let stray = stray(&format!("prescribed_continuity=true {levels}"));
         assert!(stray < 1e-12, "{levels}: {stray:e}");

@@ -3,7 +3,9 @@
 use approx::assert_abs_diff_eq;
 use isobar::fields::Variable;
 use isobar::mesh::Node;
+use isobar::numerics::constants::P0;
 
+use crate::support::largest;
 use crate::trial::{Trial, distance, relative_distance};
 
 const INVISCID: &str = "qsize=0 nu=0 nu_top=0";
@@ -54,11 +56,11 @@ fn drift_of_tilted_rotation(ne: u32, rotate_grid: f64) -> f64 {
         "{INVISCID} test_case=pressure_pulse pulse_amplitude=0 nlev=2 \
          ne={ne} tstep={tstep} nmax={nmax} rotate_grid={rotate_grid}"
     ));
-    let (fields, planet) = (trial.fields(), trial.model().parameters.planet);
+    let (fields, planet) = (trial.fields(), trial.model().core.parameters.planet);
     let (sin, cos) = 45f64.to_radians().sin_cos();
-    let u =
-        trial.write(fields.state.u, |_, at| SPEED * (at.lat.cos() * cos + at.lon.cos() * at.lat.sin() * sin));
-    trial.write(fields.state.v, |_, at| -SPEED * at.lon.sin() * sin);
+    let u = trial
+        .write(fields.state.wind.u, |_, at| SPEED * (at.lat.cos() * cos + at.lon.cos() * at.lat.sin() * sin));
+    trial.write(fields.state.wind.v, |_, at| -SPEED * at.lon.sin() * sin);
     let ground = trial.tabulate(|_, &Node { position: [x, _, z], .. }| {
         -(planet.radius * planet.omega + SPEED / 2.0) * SPEED * (z * cos - x * sin).powi(2)
     });
@@ -96,5 +98,45 @@ fn on_squares_laplace_scaling_only_rescales_the_sponge() {
         for ((without, plain), scaled) in without.iter().zip(&plain).zip(&scaled) {
             assert!(distance(scaled, plain) < 1e-8 * distance(without, plain), "exponent {scaling}");
         }
+    }
+}
+
+/// The errors of one remap of the mixing ratio exp(p/p₀), from layers that have floated by up to a twentieth of the
+/// column: their mean over the middle half of the levels, and their largest in the lowest level.
+fn remap_errors(method: i32, levels: usize) -> [f64; 2] {
+    let mut trial = Trial::new(&format!(
+        "test_case=pressure_pulse pulse_amplitude=0 qsize=1 nlev={levels} vert_remap_q_alg={method}"
+    ));
+    let (fields, hybrid) = (trial.fields(), trial.model().core.parameters.levels.clone());
+    let fixed =
+        |k: usize| hybrid.top_pressure() + (0..k).map(|above| hybrid.thickness(above, P0)).sum::<f64>();
+    let floated = |k: usize, node: &Node| {
+        let depth = (fixed(k) - fixed(0)) / (P0 - fixed(0));
+        fixed(k) + 0.05 * P0 * node.lat.sin() * (std::f64::consts::PI * depth).sin()
+    };
+    let mass = |top: f64, bottom: f64| P0 * (top / P0).exp() * ((bottom - top) / P0).exp_m1();
+    trial.write(fields.state.dp, |k, node| floated(k + 1, node) - floated(k, node));
+    trial.write(fields.tracer_mass.tracer(0), |k, node| mass(floated(k, node), floated(k + 1, node)));
+    trial.0.device.run(trial.0.model.cycle.remap);
+
+    let exact = trial.tabulate(|k, _| mass(fixed(k), fixed(k + 1)) / (fixed(k + 1) - fixed(k)));
+    let errors = Vec::from_iter(
+        trial.variable(Variable::Tracer(0)).iter().zip(exact).map(|(got, exact)| (got - exact).abs()),
+    );
+    let (middle, lowest) =
+        (&errors[errors.len() / 4..][..errors.len() / 2], &errors[errors.len() - trial.nodes().len()..]);
+    [middle.iter().sum::<f64>() / middle.len() as f64, largest(lowest.iter().copied())]
+}
+
+/// Parabolas give third order. At the ends, only ghost layers that continue the slope keep the second.
+#[test]
+fn each_vertical_remap_has_its_order() {
+    for (method, at_the_ends) in [(-1, 1.0), (0, 1.0), (1, 1.0), (10, 1.0), (11, 2.0)] {
+        let [coarse, fine] = [64, 128].map(|levels| remap_errors(method, levels));
+        let [inside, lowest] = [0, 1].map(|part| (coarse[part] / fine[part]).log2());
+        assert!(
+            inside > 2.9 && lowest > at_the_ends - 0.1,
+            "vert_remap_q_alg {method} has orders {inside} and {lowest}"
+        );
     }
 }

@@ -42,11 +42,11 @@ fn added_vapour_adds_weight_and_heating_gives_the_temperature_asked_for() {
         let mut trial =
             Trial::new(&format!("test_case=pressure_pulse pulse_width=0.5 moisture=wet {levels}"));
         trial.write_mixing_ratio(0, |k, node| 1e-3 * k as f64 * node.lat.cos());
-        let (fields, physics) = (trial.fields(), *trial.model().physics().unwrap());
-        let (levels, nodes) = (trial.model().parameters.levels.clone(), trial.nodes().len());
+        let (fields, tendencies) = (trial.fields(), trial.tendencies());
+        let (levels, nodes) = (trial.model().core.parameters.levels.clone(), trial.nodes().len());
         let vapour = fields.tracer_mass.tracer(0);
-        let source = trial.write(physics.mass_tendency.tracer(0), |_, node| 1e-2 * node.lon.sin());
-        let heating = trial.write(physics.temperature_tendency, |k, node| 1e-4 * (k as f64 + node.lat));
+        let source = trial.write(tendencies.tracer_mass.tracer(0), |_, node| 1e-2 * node.lon.sin());
+        let heating = trial.write(tendencies.temperature, |k, node| 1e-4 * (k as f64 + node.lat));
         let (dp, mass, temperature) =
             (trial.read(fields.state.dp), trial.read(vapour), trial.variable(Variable::T));
 
@@ -79,7 +79,7 @@ fn added_vapour_adds_weight_and_heating_gives_the_temperature_asked_for() {
 #[test]
 fn no_sink_takes_more_than_there_is() {
     let mut trial = Trial::new("test_case=held_suarez0");
-    let (mass, tendency) = (trial.fields().tracer_mass, trial.model().physics().unwrap().mass_tendency);
+    let (mass, tendency) = (trial.fields().tracer_mass, trial.tendencies().tracer_mass);
     // The mass, the change asked for, and the outcome.
     let cases = [[5.0, -3.0, 2.0], [5.0, -7.0, 0.0], [0.0, -1.0, 0.0], [-2.0, -1.0, -2.0], [-2.0, 1.0, -1.0]];
     let case = |k: usize| cases[k % cases.len()];
@@ -92,7 +92,7 @@ fn no_sink_takes_more_than_there_is() {
 #[test]
 fn held_suarez_condenses_only_supersaturated_vapour() {
     let mut trial = Trial::new("test_case=held_suarez0");
-    let levels = trial.model().parameters.levels.clone();
+    let levels = trial.model().core.parameters.levels.clone();
     let vapour_pressure = 100.0 * (53.67957 - 6743.769 / 300.0 - 4.8451 * 300f64.ln()).exp();
     let saturation = |k| R_DRY / R_VAPOUR * vapour_pressure / levels.pressure(k, P0);
     let relative_humidity = |id: u64| [0.0, 0.99, 1.01, 3.0, -0.5, -2.0][id as usize % 6];
@@ -105,7 +105,7 @@ fn held_suarez_condenses_only_supersaturated_vapour() {
             / (levels.delta_a(k) + 1e5 * levels.delta_b(k));
         condensation + if is_lowest { evaporation } else { 0.0 }
     });
-    let [tendency] = trial.forced([trial.model().physics().unwrap().mass_tendency.tracer(0)]);
+    let [tendency] = trial.forced([trial.tendencies().tracer_mass.tracer(0)]);
     assert!(relative_distance(&tendency, &expected) < 1e-12);
 }
 
@@ -118,14 +118,14 @@ fn se_ftype_decides_when_the_forcing_is_applied() {
             "test_case=pressure_pulse pulse_amplitude=0 topology=plane ne_x=3 ne_y=3 lx=8e6 ly=8e6 \
              plane_coriolis=0 moisture=wet se_ftype={se_ftype}"
         ));
-        let (state, physics) = (trial.fields().state, *trial.model().physics().unwrap());
-        trial.write(physics.u_tendency, |_, _| RATE);
-        trial.write(physics.v_tendency, |_, _| -RATE);
-        trial.write(physics.temperature_tendency, |_, _| RATE);
+        let (state, tendencies) = (trial.fields().state, trial.tendencies());
+        trial.write(tendencies.wind.u, |_, _| RATE);
+        trial.write(tendencies.wind.v, |_, _| -RATE);
+        trial.write(tendencies.temperature, |_, _| RATE);
         let warmed: Vec<_> = trial.variable(Variable::T).iter().map(|t| t + RATE * CYCLE).collect();
         let [first, whole] = [at_once, CYCLE].map(|time| trial.tabulate(|_, _| RATE * time));
 
-        let [u, v] = trial.forced([state.u, state.v]);
+        let [u, v] = trial.forced([state.wind.u, state.wind.v]);
         assert!(distance(&u, &first) < 1e-14 && u.iter().zip(v).all(|(u, v)| *u == -v), "{se_ftype}");
         assert!(distance(&trial.variable(Variable::U), &whole) < 1e-10, "{se_ftype}");
         assert!(distance(&trial.variable(Variable::T), &warmed) < 1e-10, "{se_ftype}");

@@ -1,4 +1,4 @@
-//! Jobs whose processes MPI fails to join. validate/slurm.sh does the same under a real Slurm.
+//! Jobs whose processes MPI fails to join. validate/machine/slurm.sh does the same under a real Slurm.
 
 use crate::support::{SMALL, Sandbox};
 

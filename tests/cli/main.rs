@@ -1,15 +1,16 @@
 //! Tests of the `isobar` binary, a module for each topic.
 
 mod allocation;
-mod arithmetic;
 mod compare_and_plot;
 mod configs;
 mod conservation;
 mod convergence;
+mod extension;
 mod faults;
 mod forcing;
 mod history;
 mod installed;
+mod language;
 mod launcher;
 mod memory;
 mod mesh;
@@ -21,6 +22,7 @@ mod reference_diagnostics;
 mod restart;
 mod same_bits;
 mod saved_elsewhere;
+mod simulated_gpu;
 pub mod support;
 mod trial;
 mod triangles;

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use isobar::backend::{Shape, compile_only};
+use isobar::backend::{Program, Shape, compile_only};
 use isobar::config::{Namelist, Sources};
-use isobar::simulation::{Declared, load};
+use isobar::kernel::Precision;
+use isobar::simulation::{Model, load};
 
 use crate::same_bits::variants;
 use crate::support::{Sandbox, repository, skip_without};
@@ -13,16 +14,16 @@ use crate::support::{Sandbox, repository, skip_without};
 /// An H100's.
 const COMPUTE_CAPABILITY: u32 = 90;
 
-fn declare(config: &Path) -> Declared {
+fn declare(config: &Path, precision: Precision) -> Program {
     let sources = Sources { namelist: Namelist::File(config.into()), ..Sources::default() };
     let settings = load(&sources).unwrap().settings;
     let shape = Shape::estimate(24, 4, settings.levels.count(), settings.tracers.count, 8);
-    Declared::without_mesh(&settings, shape)
+    Model::without_mesh(&settings, Shape { precision, ..shape })
 }
 
-/// The names in every `.stage("…"` and `.column("…"` under a folder, outside its tests.
+/// The names in every `.stage("…"` and `.column("…"` under a folder, outside its tests. The spectrum is found on the CPU.
 fn kernels_named_in(path: &Path) -> BTreeSet<String> {
-    if path.file_stem().is_some_and(|stem| stem == "tests") {
+    if path.file_stem().is_some_and(|stem| stem == "tests" || stem == "spectrum") {
         return BTreeSet::new();
     }
     if path.is_dir() {
@@ -37,10 +38,11 @@ fn kernels_named_in(path: &Path) -> BTreeSet<String> {
 fn the_variants_leave_no_kernel_out() {
     let mut unused = kernels_named_in(repository("src").as_ref());
     assert!(unused.contains("tendency"), "{unused:?}");
-    for name in variants().iter().flat_map(|config| declare(config).program.kernel_names()) {
+    unused.extend(["held_suarez", "chemistry"].map(String::from));
+    for name in variants().iter().flat_map(|config| declare(config, Precision::Double).kernel_names()) {
         unused.remove(name);
     }
-    assert!(unused.is_empty(), "no config in validate/same-bits uses {unused:?}");
+    assert!(unused.is_empty(), "no config in validate/machine/same-bits uses {unused:?}");
 }
 
 #[test]
@@ -48,10 +50,28 @@ fn every_variant_compiles() {
     // The cache saves compiling again what two configs share.
     let cache = Sandbox::new();
     for config in variants() {
-        match compile_only(&declare(&config).program, COMPUTE_CAPABILITY, Some(&cache.path("kernels"))) {
+        match compile_only(
+            &declare(&config, Precision::Double),
+            COMPUTE_CAPABILITY,
+            Some(&cache.path("kernels")),
+        ) {
             Ok(kernels) => assert!(kernels > 5),
             Err(why) if why.to_string().contains("was not found") => return skip_without("NVRTC"),
             Err(why) => panic!("{}: {why}", config.display()),
         }
+    }
+}
+
+#[test]
+fn the_same_equations_compile_in_single_precision() {
+    let config = repository("validate/machine/same-bits/forced.nl");
+    let [single, double] =
+        [Precision::Single, Precision::Double].map(|precision| declare(config.as_ref(), precision));
+    assert!(
+        single.fault().is_none() && (0.5..0.51).contains(&(single.bytes() as f64 / double.bytes() as f64))
+    );
+    match compile_only(&single, COMPUTE_CAPABILITY, None) {
+        Err(why) if why.to_string().contains("was not found") => skip_without("NVRTC"),
+        compiled => assert!(compiled.unwrap() > 5),
     }
 }

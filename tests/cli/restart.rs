@@ -57,6 +57,21 @@ fn straight_checkpointed_and_resumed_runs_end_alike() {
 }
 
 #[test]
+fn a_checkpoint_of_more_than_one_slab_resumes() {
+    let sandbox = Sandbox::new();
+    let run = |out| {
+        run(&sandbox, out).set(
+            "ne=9 nlev=256 tstep=100 nu=1e16 rsplit=1 qsize=2 output_frequency=0,0 disable_diagnostics=T",
+        )
+    };
+    run("straight").set("nmax=2").succeeds();
+    run("legs").set("nmax=1").ranks(3).succeeds();
+    assert!(sandbox.variable("legs/state.h5", "u").len() > isobar::storage::SLAB_VALUES);
+    run("legs").set("nmax=2 runtype=1 restartfile=legs/state.h5").ranks(2).succeeds();
+    assert_same_result(&sandbox, "straight", "legs");
+}
+
+#[test]
 fn a_notice_tells_of_a_restart_that_is_not_the_one_meant() {
     let sandbox = Sandbox::new();
     run(&sandbox, "out")

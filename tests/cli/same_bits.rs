@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use isobar::backend::{DeviceChoice, Execution, Hardware, SimdChoice};
 use isobar::parallel::Communicator;
 
+use crate::simulated_gpu::can_simulate_a_gpu;
 use crate::support::{Sandbox, files_in, repository, skip};
 
 /// Configs that between them use every kernel and every option.
 pub fn variants() -> Vec<PathBuf> {
-    files_in("validate/same-bits", "nl")
+    files_in("validate/machine/same-bits", "nl")
 }
 
 /// The diagnostics, and the hash of each file but the report.
@@ -36,8 +37,9 @@ impl Baseline {
 
     /// One baseline with floating levels and one with Eulerian levels.
     fn both(assignments: &str) -> [Self; 2] {
-        ["floating", "eulerian"]
-            .map(|name| Self::new(repository(&format!("validate/same-bits/{name}.nl")).into(), assignments))
+        ["floating", "eulerian"].map(|name| {
+            Self::new(repository(&format!("validate/machine/same-bits/{name}.nl")).into(), assignments)
+        })
     }
 
     /// Returns the hardware that the run reports.
@@ -56,6 +58,7 @@ impl Baseline {
 fn run(config: &Path, assignments: &str, ranks: usize) -> (Results, String) {
     let sandbox = Sandbox::new();
     let job = sandbox.isobar(["run", "--out", "out"]).args([config]).set(assignments).ranks(ranks);
+    let job = if assignments.contains("device=gpu") { job.with_simulated_gpu() } else { job };
     let printed = job.succeeds().stdout;
     let report = sandbox.json("out/report.json");
     assert_eq!(report["ranks"], ranks);
@@ -101,7 +104,7 @@ fn on_any_threads_and_tiles() {
 /// A CPU takes 23 tracers in uneven batches, and cuts 600 elements into its largest tile and a rest.
 #[test]
 fn with_many_tracers_and_the_largest_tile() {
-    let floating = || repository("validate/same-bits/floating.nl").into();
+    let floating = || repository("validate/machine/same-bits/floating.nl").into();
     let tracers = Baseline::new(floating(), "qsize=23 nlev=5 nmax=2");
     tracers.hold(1, "tile_size=5 nthreads=2 simd=8");
     tracers.hold(3, "");
@@ -118,6 +121,23 @@ fn of_every_kernel_at_every_simd_width_and_on_3_ranks() {
         assert_eq!(hardware.len(), widths.len(), "{hardware:?}");
         assert!(baseline.hold(1, "simd=portable").contains("portable"));
         baseline.hold(3, "tile_size=3 nthreads=2");
+    }
+}
+
+#[test]
+fn of_every_kernel_on_a_simulated_gpu() {
+    for config in variants().into_iter().filter(|_| can_simulate_a_gpu()) {
+        assert_eq!(Baseline::new(config, "nmax=2").hold(1, "device=gpu"), "simulated GPU");
+    }
+}
+
+/// The third cycle replays a graph. With 27 levels, a team walks several chunks.
+#[test]
+fn on_other_teams_and_ranks_of_a_simulated_gpu() {
+    if can_simulate_a_gpu() {
+        let [floating, eulerian] = Baseline::both("ne=1 nlev=27 nmax=6");
+        floating.hold(3, "device=gpu tile_size=1 team_columns=3");
+        eulerian.hold(1, "device=gpu tile_size=2 team_columns=1");
     }
 }
 
@@ -150,7 +170,7 @@ fn a_change_of_rounding_shows_in_the_hash_and_the_files() {
 
 #[test]
 fn a_blow_up_is_found_at_the_same_place_and_step() {
-    let config = repository("validate/same-bits/floating.nl");
+    let config = repository("validate/machine/same-bits/floating.nl");
     for rsplit in ["rsplit=0", "rsplit=2"] {
         let [alone, others @ ..] =
             [(1, ""), (3, ""), (1, "simd=8 nthreads=2 tile_size=3")].map(|(ranks, layout)| {

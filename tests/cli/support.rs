@@ -81,6 +81,13 @@ pub fn skip(why: &str) {
     _ = writeln!(std::io::stderr(), "skipped in {}: {why}", test.name().unwrap_or("a test"));
 }
 
+/// Holds the assignments of a process that [`Sandbox::rerun`] has started.
+const RERUN: &str = "RERUN_WITH";
+
+pub fn assignments_of_rerun() -> Option<String> {
+    std::env::var(RERUN).ok()
+}
+
 /// A temporary working folder.
 pub struct Sandbox(TempDir);
 
@@ -125,6 +132,13 @@ impl Sandbox {
     /// The binary with these arguments, on the CPU unless they name a `--device`.
     pub fn isobar(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Job {
         self.program(&binary(), arguments)
+    }
+
+    /// The test that is running, again, in a process of its own in which [`assignments_of_rerun`] gives these.
+    pub fn rerun(&self, assignments: &str) -> Job {
+        let (program, test) = (std::env::current_exe().unwrap(), std::thread::current());
+        let arguments = ["--exact", test.name().unwrap(), "--test-threads=1", "--nocapture"];
+        self.program(program.to_str().unwrap(), arguments).env(RERUN, assignments)
     }
 
     /// Any other program, such as a shell that starts the binary, in the same surroundings.

@@ -1,18 +1,23 @@
 //! A model inside the test's own process, whose fields can be read and written.
 
-use isobar::backend::{Device, Field};
+use isobar::backend::Device;
 use isobar::config::{Namelist, Sources};
-use isobar::dynamics::{Fields, Model, Moment};
+use isobar::dynamics::{Fields, Moment};
 use isobar::fields::Variable;
+use isobar::kernel::Field;
 use isobar::mesh::{Assignment, Node};
 use isobar::parallel::Communicator;
-use isobar::simulation::{Extras, Planned, Settings, Simulation, load};
+use isobar::physics::Tendencies;
+use isobar::simulation::{Extras, Model, Settings, Simulation, load};
 
 use crate::support::{SMALL, largest};
 
 /// The small config, under blank-separated assignments.
 pub fn settings(assignments: &str) -> Settings {
-    let assignments = ["device=cpu"].into_iter().chain(assignments.split_whitespace()).map(String::from);
+    let assignments = ["device=cpu", "output_frequency=2", "output_varnames1=u,v,T,dp3d"]
+        .into_iter()
+        .chain(assignments.split_whitespace())
+        .map(String::from);
     let namelist = Namelist::Text(SMALL.into());
     let sources = Sources { namelist, assignments: assignments.collect(), ..Sources::default() };
     load(&sources).unwrap_or_else(|why| panic!("{why}")).settings
@@ -34,25 +39,24 @@ pub struct Trial(pub Simulation);
 
 impl Trial {
     pub fn new(assignments: &str) -> Self {
-        let planned = Planned::new(settings(assignments), Assignment::Configured, &Communicator::solo());
-        Self(planned.and_then(Planned::start).unwrap().0)
+        Self(Simulation::new(settings(assignments), Assignment::Configured, &Communicator::solo()).unwrap())
     }
 
     pub fn model(&self) -> &Model {
-        &self.0.setup.model
+        &self.0.model
     }
 
     pub fn fields(&self) -> Fields {
-        self.model().fields
+        self.model().core.fields
     }
 
     pub fn nodes(&self) -> &[Node] {
-        &self.0.setup.mesh.nodes
+        &self.0.mesh.nodes
     }
 
     /// A field from its value at each level and node.
     pub fn tabulate(&self, value: impl Fn(usize, &Node) -> f64) -> Vec<f64> {
-        let (levels, value) = (0..self.model().parameters.levels.count(), &value);
+        let (levels, value) = (0..self.model().core.parameters.levels.count(), &value);
         levels.flat_map(|k| self.nodes().iter().map(move |node| value(k, node))).collect()
     }
 
@@ -75,13 +79,18 @@ impl Trial {
     }
 
     pub fn variable(&mut self, variable: Variable) -> Vec<f64> {
-        let field = self.0.setup.model.derived.compute(&mut self.0.device, variable);
-        self.read(field)
+        let mut values = self.tabulate(|_, _| 0.0);
+        self.0.model.fetch(&mut self.0.device, variable, &mut values);
+        values
+    }
+
+    pub fn tendencies(&self) -> Tendencies {
+        self.model().cycle.forcing.as_ref().unwrap().tendencies
     }
 
     /// Runs to the config's end.
     pub fn run(mut self) -> Self {
-        while self.0.step < self.model().parameters.clock.total_steps {
+        while self.0.step < self.model().clock().total_steps {
             self.0.advance(Extras::default());
         }
         self.0.check_health().unwrap();
@@ -96,7 +105,7 @@ impl Trial {
                 fields.iter().zip(&mut values).for_each(|(&field, values)| device.read_field(field, values));
             }
         };
-        self.0.setup.model.advance_cycle(&mut self.0.device, 0, false, &mut observe);
+        self.0.model.cycle.advance(&mut self.0.device, 0, false, &mut observe);
         values
     }
 }

@@ -1,6 +1,6 @@
 //! Runs a column kernel on a CPU. Lanes are adjacent columns, so sweeps are as wide as the rest.
 //!
-//! The raw accesses here are in bounds because recording the kernel checked its handles and level
+//! The raw accesses here are in bounds because the checker has passed its handles and level
 //! ranges, and rows are padded to whole teams.
 
 use std::cell::Cell;
@@ -8,10 +8,14 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::simd::{Isa, Simd, Task, prefetch};
-use crate::backend::layout::{FOREIGN, Layout, tagged_place};
-use crate::backend::memory::Space;
-use crate::backend::{Column, ColumnKernel, Field, Level, Point, Profile, Surface, Table};
+use super::isa::Isa;
+use super::simd::{Job, MOST_LANES, Simd, prefetch};
+use crate::backend::ids::FOREIGN;
+use crate::backend::shape::Shape;
+use crate::kernel::{
+    Column, ColumnKernel, Field, Int, Integers, Level, Mask, Point, Profile, Space, Surface, Table,
+    tagged_place,
+};
 
 /// How many teams ahead a field is prefetched. Each chunk of levels is a stream of its own, and
 /// there are too many for the hardware to follow.
@@ -20,20 +24,23 @@ const TEAMS_AHEAD: usize = 2;
 /// A column kernel whose type is forgotten.
 pub trait ColumnBody: Send + Sync {
     /// # Safety
-    /// That of [`Task::run`].
-    unsafe fn columns(&self, isa: Isa, task: &Columns);
+    /// That of [`Job::run`].
+    unsafe fn columns(&self, isa: Isa, job: &Columns);
 }
 
 impl<K: ColumnKernel> ColumnBody for K {
-    unsafe fn columns(&self, isa: Isa, task: &Columns) {
+    unsafe fn columns(&self, isa: Isa, job: &Columns) {
         // SAFETY: the caller's promise.
-        unsafe { isa.run(task, self) }
+        unsafe { isa.run(job, self) }
     }
 }
 
 /// Some teams, each of one column a lane.
 pub struct Columns<'a> {
-    pub layout: &'a Layout,
+    pub shape: &'a Shape,
+    /// What the kernel runs over.
+    pub space: Space,
+    pub node_ids: &'a [u64],
     pub arena: *mut f64,
     /// This thread's room for the kernel's profiles.
     pub scratch: *mut f64,
@@ -41,18 +48,18 @@ pub struct Columns<'a> {
     pub teams: Range<usize>,
 }
 
-impl<K: ColumnKernel> Task<K> for Columns<'_> {
+impl<K: ColumnKernel> Job<K> for Columns<'_> {
     #[inline(always)]
     unsafe fn run<V: Simd>(&self, kernel: &K) {
-        let (shape, flag) = (self.layout.program.shape, &Cell::new(false));
+        let (shape, flag) = (self.shape, &Cell::new(false));
         for team in self.teams.clone() {
             kernel.column(CpuColumn::<V> {
-                task: self,
+                job: self,
                 flag,
                 arena: self.arena,
                 profiles: self.scratch.wrapping_add(Profile::MARGIN * V::LANES),
                 row: team * V::LANES,
-                chunk_length: shape.rows(Space::Nodes) * V::LANES,
+                chunk_length: shape.rows(self.space) * V::LANES,
                 depth: shape.levels,
                 tracer: 0,
                 lanes: PhantomData,
@@ -65,7 +72,7 @@ impl Columns<'_> {
     /// Bit i of `lanes` stands for the row i past the first. Rows that are only padding have no id.
     #[cold]
     fn raise_alarm(&self, code: usize, first_row: usize, lanes: u32, level: isize) {
-        for (lane, id) in self.layout.node_ids[first_row..].iter().take(u32::BITS as usize).enumerate() {
+        for (lane, id) in self.node_ids[first_row..].iter().take(u32::BITS as usize).enumerate() {
             if lanes >> lane & 1 == 1 {
                 let word = tagged_place(code as u64, id & !FOREIGN, level as usize);
                 self.alarm.fetch_min(word, Ordering::Relaxed);
@@ -76,7 +83,7 @@ impl Columns<'_> {
 
 #[derive(Clone, Copy)]
 struct CpuColumn<'a, V> {
-    task: &'a Columns<'a>,
+    job: &'a Columns<'a>,
     flag: &'a Cell<bool>,
     arena: *mut f64,
     /// Level 0 of the first profile.
@@ -100,6 +107,11 @@ impl<V: Simd> CpuColumn<'_, V> {
     fn profile_at(self, profile: Profile, level: isize) -> *mut f64 {
         let start = self.profiles.wrapping_add(profile.0 * Profile::length(self.depth) * V::LANES);
         start.wrapping_offset(level * V::LANES as isize)
+    }
+
+    #[inline(always)]
+    fn integers_at(self, integers: Integers) -> *mut i32 {
+        self.arena.wrapping_add(integers.0.offset).cast()
     }
 
     #[inline(always)]
@@ -145,7 +157,7 @@ impl<'a, V: Simd> Column for CpuColumn<'a, V> {
 
     #[inline(always)]
     fn tracers(self) -> impl Iterator<Item = Self> {
-        (0..self.task.layout.program.shape.tracers).map(move |tracer| Self { tracer, ..self })
+        (0..self.job.shape.tracers).map(move |tracer| Self { tracer, ..self })
     }
 }
 
@@ -176,7 +188,7 @@ impl<V: Simd> Point for CpuLevel<'_, V> {
 
     #[inline(always)]
     fn store(self, field: Field, value: V) {
-        let depth = self.column.depth;
+        let depth = field.levels();
         // SAFETY: see the head of this file. Each team writes its own rows.
         unsafe {
             value.store_strided(self.streamed(field));
@@ -202,13 +214,62 @@ impl<V: Simd> Point for CpuLevel<'_, V> {
 
 impl<V: Simd> Level for CpuLevel<'_, V> {
     #[inline(always)]
-    fn index(self) -> V {
-        V::lit(self.k as f64)
+    fn index(self) -> Int<V> {
+        Int::from(self.k as i32)
+    }
+
+    #[inline(always)]
+    fn row(self) -> Int<V> {
+        let lanes: [i32; MOST_LANES] = std::array::from_fn(|lane| lane as i32);
+        // SAFETY: the array has a value for each lane.
+        Int(unsafe { V::load_integers(lanes.as_ptr()) }) + self.column.row as i32
+    }
+
+    #[inline(always)]
+    fn integer(self, integers: Integers) -> Int<V> {
+        // SAFETY: see the head of this file.
+        Int(unsafe { V::load_integers(self.column.integers_at(integers).add(self.column.row)) })
+    }
+
+    #[inline(always)]
+    fn store_integer(self, integers: Integers, value: Int<V>) {
+        // SAFETY: see the head of this file. Each team writes its own rows.
+        unsafe { V::store_integers(value.0, self.column.integers_at(integers).add(self.column.row)) }
+    }
+
+    #[inline(always)]
+    fn gather(self, field: Field, row: Int<V>, level: Int<V>) -> V {
+        let (rows, levels) = (held_below(row, field.0.rows), held_below(level, field.0.levels));
+        let start = self.column.arena.wrapping_add(field.0.of_tracer(self.column.tracer));
+        let mut values = [0.0; MOST_LANES];
+        for lane in 0..V::LANES {
+            let (row, level) = (rows[lane] as usize, levels[lane] as usize);
+            // SAFETY: the row and the level were just held within the field.
+            values[lane] = unsafe {
+                *start.add((level / V::LANES * field.0.rows as usize + row) * V::LANES + level % V::LANES)
+            };
+        }
+        // SAFETY: the array has a value for each lane.
+        unsafe { V::load(values.as_ptr()) }
+    }
+
+    #[inline(always)]
+    fn gather_surface(self, surface: Surface, row: Int<V>) -> V {
+        let start = self.column.arena.wrapping_add(surface.0.of_tracer(self.column.tracer));
+        // SAFETY: the rows are held within the surface.
+        unsafe { V::load(pick::<V, f64>(start, held_below(row, surface.0.rows)).as_ptr()) }
+    }
+
+    #[inline(always)]
+    fn gather_integer(self, integers: Integers, row: Int<V>) -> Int<V> {
+        let start = self.column.integers_at(integers);
+        // SAFETY: the rows are held within the array.
+        Int(unsafe { V::load_integers(pick::<V, i32>(start, held_below(row, integers.0.rows)).as_ptr()) })
     }
 
     #[inline(always)]
     fn load_near(self, field: Field, offset: isize) -> V {
-        let level = (self.k + offset).max(0).min(self.column.depth() - 1);
+        let level = (self.k + offset).max(0).min(field.levels() as isize - 1);
         // SAFETY: see the head of this file.
         unsafe { V::load_strided(self.column.field_at(field, level as usize)) }
     }
@@ -242,23 +303,42 @@ impl<V: Simd> Level for CpuLevel<'_, V> {
     }
 
     #[inline(always)]
-    fn at(self, profile: Profile, level: V) -> V {
-        // With 0 as the first operand, NaN becomes 0.
-        let level = V::zero().max(level).min(V::lit(self.column.depth as f64));
-        // SAFETY: the level was just held within the profile.
-        unsafe { V::gather(self.column.profile_at(profile, 0), level) }
+    fn at(self, profile: Profile, level: Int<V>) -> V {
+        // SAFETY: the level is held within the profile.
+        unsafe { V::gather(self.column.profile_at(profile, 0), level.max(0).min(self.column.depth as i32).0) }
     }
 
     #[inline(always)]
-    fn flag(self, condition: V::Mask) {
-        self.column.flag.set(self.column.flag.get() | (V::bits(condition) != 0));
+    fn flag(self, condition: Mask<V>) {
+        self.column.flag.set(self.column.flag.get() | (V::bits(condition.0) != 0));
     }
 
     #[inline(always)]
-    fn alarm(self, code: u16, condition: V::Mask) {
-        let CpuColumn { task, row, tracer, .. } = self.column;
-        if V::bits(condition) != 0 {
-            task.raise_alarm(usize::from(code) + tracer, row, V::bits(condition), self.k);
+    fn alarm(self, code: u16, condition: Mask<V>) {
+        let CpuColumn { job, row, tracer, .. } = self.column;
+        if V::bits(condition.0) != 0 {
+            job.raise_alarm(usize::from(code) + tracer, row, V::bits(condition.0), self.k);
         }
     }
+}
+
+/// Each lane's index, held from 0 up to but without `end`.
+#[inline(always)]
+fn held_below<V: Simd>(index: Int<V>, end: u32) -> [u32; MOST_LANES] {
+    let mut lanes = [0; MOST_LANES];
+    // SAFETY: the array has room for each lane.
+    unsafe { V::store_integers(index.min(end as i32 - 1).max(0).0, lanes.as_mut_ptr().cast()) };
+    lanes
+}
+
+/// # Safety
+/// The array has each lane's row.
+#[inline(always)]
+unsafe fn pick<V: Simd, T: Copy + Default>(array: *const T, rows: [u32; MOST_LANES]) -> [T; MOST_LANES] {
+    let mut values = [T::default(); MOST_LANES];
+    for lane in 0..V::LANES {
+        // SAFETY: the caller's promise.
+        values[lane] = unsafe { *array.add(rows[lane] as usize) };
+    }
+    values
 }

@@ -2,18 +2,18 @@
 //!
 //! Some operations also give a beat, which paces the prefetches of [`lookahead`](super::lookahead).
 //!
-//! The raw accesses here are in bounds because recording the kernel checked its handles and part
+//! The raw accesses here are in bounds because the checker has passed its handles and part
 //! numbers, and rows come from the plan that the arena was sized for.
 
 use std::marker::PhantomData;
 
+use super::chunk::{Chunk, PLACES};
 use super::lookahead::Beats;
 use super::simd::{Simd, shared_if_compact};
-use super::stage::{Chunk, PLACES};
-use crate::backend::line::{INNER_WEIGHT, apply_to_line, weighted_line};
-use crate::backend::{Cells, Element, Field, Metric, Plane, Pointwise, Table, plane};
 use crate::halo::Neighbours;
-use crate::numerics::gll::{Matrix, NP, POINTS};
+use crate::kernel::line::{Derivative, INNER_WEIGHT, apply_to_line, weighted_line};
+use crate::kernel::{Cells, Element, Field, Formula, Metric, Plane, Scalar, Table};
+use crate::numerics::gll::{NP, POINTS};
 
 /// A loop from 0 that is written out, unless speed matters less than size. Left to itself the
 /// compiler keeps some loops, and then copies whole planes from one place on the stack to another.
@@ -55,34 +55,30 @@ impl<V: Simd> CpuElement<'_, V> {
     #[inline(always)]
     fn along<const STEP: usize>(
         self,
-        matrix: &Matrix,
-        f: impl Pointwise<V>,
-        onto: impl Pointwise<V>,
+        derivative: Derivative,
+        f: Scalar<impl Formula<R = V>>,
+        onto: Scalar<impl Formula<R = V>>,
     ) -> Plane<V> {
         if V::COMPACT {
-            return along_shared::<V, STEP>(
-                matrix,
-                &plane!(self, |p| f.at(p)),
-                &plane!(self, |p| onto.at(p)),
-            );
+            return along_shared::<V, STEP>(derivative, &self.hold(f), &self.hold(onto));
         }
-        along_lines::<V, STEP>(matrix, f, onto)
+        along_lines::<V, STEP>(derivative, f, onto)
     }
 }
 
-/// The matrix applied along each line whose points are `STEP` apart.
+/// The derivative along each line whose points are `STEP` apart.
 #[inline(always)]
 fn along_lines<V: Simd, const STEP: usize>(
-    matrix: &Matrix,
-    f: impl Pointwise<V>,
-    onto: impl Pointwise<V>,
+    derivative: Derivative,
+    f: Scalar<impl Formula<R = V>>,
+    onto: Scalar<impl Formula<R = V>>,
 ) -> Plane<V> {
-    let mut result = [V::zero(); POINTS];
+    let mut result = Scalar([V::zero(); POINTS]);
     unrolled!(V, for line in [0 1 2 3] {
         let first = line * NP / STEP;
         let [a, b, c, d] = [first, first + STEP, first + 2 * STEP, first + 3 * STEP];
         [result[a], result[b], result[c], result[d]] = apply_to_line(
-            matrix,
+            derivative,
             [f.at(a), f.at(b), f.at(c), f.at(d)],
             [onto.at(a), onto.at(b), onto.at(c), onto.at(d)],
             STEP == NP,
@@ -92,8 +88,12 @@ fn along_lines<V: Simd, const STEP: usize>(
 }
 
 #[inline(never)]
-fn along_shared<V: Simd, const STEP: usize>(matrix: &Matrix, f: &Plane<V>, onto: &Plane<V>) -> Plane<V> {
-    along_lines::<V, STEP>(matrix, f, onto)
+fn along_shared<V: Simd, const STEP: usize>(
+    derivative: Derivative,
+    f: &Plane<V>,
+    onto: &Plane<V>,
+) -> Plane<V> {
+    along_lines::<V, STEP>(derivative, *f, *onto)
 }
 
 /// Combines the 16 points with a method, in pairs, so that few steps wait on one another.
@@ -136,17 +136,17 @@ impl<V: Simd> Element for CpuElement<'_, V> {
 
     #[inline(always)]
     fn blank(self) -> Plane<V> {
-        [V::zero(); POINTS]
+        Scalar([V::zero(); POINTS])
     }
 
     #[inline(always)]
-    fn load(self, field: Field, p: usize) -> V {
+    fn load_at(self, field: Field, p: usize) -> V {
         // SAFETY: see the head of this file.
         unsafe { V::load(self.at.nodes.add(field.0.of_tracer(self.tracer)).add(self.nodes[p] as usize)) }
     }
 
     #[inline(always)]
-    fn metric<const N: usize>(self, metric: Metric<N>, term: usize, p: usize) -> V {
+    fn metric_at<const N: usize>(self, metric: Metric<N>, term: usize, p: usize) -> V {
         // SAFETY: see the head of this file.
         V::lit(unsafe { *self.at.arena.add(metric.0.offset + self.row * N * POINTS).add(term * POINTS + p) })
     }
@@ -158,7 +158,7 @@ impl<V: Simd> Element for CpuElement<'_, V> {
     }
 
     #[inline(always)]
-    fn emit(self, part: usize, p: usize, value: V) {
+    fn emit_at(self, part: usize, p: usize, value: V) {
         if p == 0 {
             self.beats.beat::<V>();
         }
@@ -167,14 +167,24 @@ impl<V: Simd> Element for CpuElement<'_, V> {
     }
 
     #[inline(always)]
-    fn along_xi(self, matrix: &'static Matrix, f: impl Pointwise<V>, onto: impl Pointwise<V>) -> Plane<V> {
+    fn along_xi(
+        self,
+        derivative: Derivative,
+        f: Scalar<impl Formula<R = V>>,
+        onto: Scalar<impl Formula<R = V>>,
+    ) -> Plane<V> {
         self.beats.beat::<V>();
-        self.along::<1>(matrix, f, onto)
+        self.along::<1>(derivative, f, onto)
     }
 
     #[inline(always)]
-    fn along_zeta(self, matrix: &'static Matrix, f: impl Pointwise<V>, onto: impl Pointwise<V>) -> Plane<V> {
-        self.along::<NP>(matrix, f, onto)
+    fn along_zeta(
+        self,
+        derivative: Derivative,
+        f: Scalar<impl Formula<R = V>>,
+        onto: Scalar<impl Formula<R = V>>,
+    ) -> Plane<V> {
+        self.along::<NP>(derivative, f, onto)
     }
 
     #[inline(always)]

@@ -4,25 +4,19 @@
 //! as calls there, which saves most of the time that compiling them would take.
 
 use std::array::from_fn;
-use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-use super::simd::{Simd, Task};
-use crate::backend::Real;
-use crate::backend::real::{EXPONENT_SHIFT, literal_operators};
+use super::simd::{EXPONENT_SHIFT, Job, Simd};
+use crate::kernel::{Carried, Primitives, derive_real};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lanes<const N: usize>(pub [f64; N]);
 
-/// Bit i stands for lane i.
-#[derive(Clone, Copy)]
-pub struct LaneMask(u32);
-
 /// # Safety
-/// That of [`Task::run`].
+/// That of [`Job::run`].
 #[inline(never)]
-pub unsafe fn run<V: Simd, K>(task: &impl Task<K>, kernel: &K) {
+pub unsafe fn run<V: Simd, K>(job: &impl Job<K>, kernel: &K) {
     // SAFETY: the caller's promise.
-    unsafe { task.run::<V>(kernel) }
+    unsafe { job.run::<V>(kernel) }
 }
 
 /// Methods that are calls on x86-64 and inlined elsewhere.
@@ -34,57 +28,51 @@ macro_rules! lanewise {
     )*};
 }
 
-macro_rules! operators {
-    ($($operator:ident $method:ident),*) => {$(
-        impl<const N: usize> $operator for Lanes<N> {
-            type Output = Self;
-            lanewise! {
-                fn $method(self, other: Self) -> Self {
-                    Self(from_fn(|i| $operator::$method(self.0[i], other.0[i])))
-                }
-            }
+derive_real!([const N: usize] Lanes<N>);
+
+impl<const N: usize> Carried for Lanes<N> {}
+impl<const N: usize> Carried for [i32; N] {}
+
+/// Primitives that combine two vectors lane by lane.
+macro_rules! pairwise {
+    ($($name:ident |$a:ident, $b:ident| $value:expr;)*) => {lanewise! {$(
+        fn $name(a: Self, b: Self) -> Self {
+            Self(from_fn(|i| { let ($a, $b) = (a.0[i], b.0[i]); $value }))
         }
-    )*};
-}
-operators!(Add add, Sub sub, Mul mul, Div div);
-literal_operators!(Lanes<N>, const N: usize);
-
-impl<const N: usize> Neg for Lanes<N> {
-    type Output = Self;
-    lanewise! {
-        fn neg(self) -> Self {
-            Self(self.0.map(f64::neg))
+    )*}};
+    ($($name:ident $method:ident),*) => {lanewise! {$(
+        fn $name(a: [i32; N], b: [i32; N]) -> [i32; N] {
+            from_fn(|i| a[i].$method(b[i]))
         }
-    }
+    )*}};
 }
 
-impl BitAnd for LaneMask {
-    type Output = Self;
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
+/// Bit i is set where the test holds for lane i.
+#[inline(always)]
+fn mask<const N: usize>(test: impl Fn(usize) -> bool) -> u32 {
+    (0..N).map(|i| u32::from(test(i)) << i).sum()
 }
 
-impl BitOr for LaneMask {
-    type Output = Self;
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
+impl<const N: usize> Primitives for Lanes<N> {
+    type RawMask = u32;
+    type RawInt = [i32; N];
 
-impl Not for LaneMask {
-    type Output = Self;
-    fn not(self) -> Self {
-        Self(!self.0)
+    pairwise! {
+        sum |a, b| a + b;
+        difference |a, b| a - b;
+        product |a, b| a * b;
+        quotient |a, b| a / b;
     }
-}
 
-impl<const N: usize> Real for Lanes<N> {
-    type Mask = LaneMask;
+    pairwise!(int_sum wrapping_add, int_difference wrapping_sub, int_product wrapping_mul, int_lesser min, int_greater max);
 
     lanewise! {
         fn lit(value: f64) -> Self {
             Self([value; N])
+        }
+
+        fn negative(a: Self) -> Self {
+            Self(a.0.map(|x| -x))
         }
 
         fn mul_add(self, factor: Self, term: Self) -> Self {
@@ -107,21 +95,53 @@ impl<const N: usize> Real for Lanes<N> {
             Self(self.0.map(|n| f64::from_bits((n + EXPONENT_SHIFT).to_bits() << 52)))
         }
 
-        fn lt(self, other: Self) -> LaneMask {
-            LaneMask((0..N).map(|i| u32::from(self.0[i] < other.0[i]) << i).sum())
+        fn less(a: Self, b: Self) -> u32 {
+            mask::<N>(|i| a.0[i] < b.0[i])
         }
 
-        fn le(self, other: Self) -> LaneMask {
-            LaneMask((0..N).map(|i| u32::from(self.0[i] <= other.0[i]) << i).sum())
+        fn less_or_equal(a: Self, b: Self) -> u32 {
+            mask::<N>(|i| a.0[i] <= b.0[i])
         }
 
-        fn select(condition: LaneMask, then: Self, otherwise: Self) -> Self {
-            Self(from_fn(|i| if condition.0 >> i & 1 == 1 { then.0[i] } else { otherwise.0[i] }))
+        fn select(condition: u32, then: Self, otherwise: Self) -> Self {
+            Self(from_fn(|i| if condition >> i & 1 == 1 { then.0[i] } else { otherwise.0[i] }))
         }
 
-        fn none(active: LaneMask) -> bool {
-            Self::bits(active) == 0
+        fn int_less(a: [i32; N], b: [i32; N]) -> u32 {
+            mask::<N>(|i| a[i] < b[i])
         }
+
+        fn int_select(condition: u32, then: [i32; N], otherwise: [i32; N]) -> [i32; N] {
+            from_fn(|i| if condition >> i & 1 == 1 { then[i] } else { otherwise[i] })
+        }
+
+        fn to_int(a: Self) -> [i32; N] {
+            a.0.map(|x| x as i32)
+        }
+
+        fn from_int(a: [i32; N]) -> Self {
+            Self(a.map(f64::from))
+        }
+    }
+
+    fn int(value: i32) -> [i32; N] {
+        [value; N]
+    }
+
+    fn both(a: u32, b: u32) -> u32 {
+        a & b
+    }
+
+    fn either(a: u32, b: u32) -> u32 {
+        a | b
+    }
+
+    fn opposite(a: u32) -> u32 {
+        !a
+    }
+
+    fn is_nowhere(active: u32) -> bool {
+        Self::bits(active) == 0
     }
 }
 
@@ -152,13 +172,23 @@ impl<const N: usize> Simd for Lanes<N> {
             }
         }
 
-        unsafe fn gather(vectors: *const f64, index: Self) -> Self {
+        unsafe fn gather(vectors: *const f64, index: [i32; N]) -> Self {
             // SAFETY: as above.
-            Self(from_fn(|i| unsafe { *vectors.add(index.0[i] as usize * N + i) }))
+            Self(from_fn(|i| unsafe { *vectors.add(index[i] as usize * N + i) }))
         }
 
-        fn bits(mask: LaneMask) -> u32 {
-            mask.0 & ((1 << N) - 1)
+        unsafe fn load_integers(from: *const i32) -> [i32; N] {
+            // SAFETY: as above.
+            unsafe { from.cast::<[i32; N]>().read() }
+        }
+
+        unsafe fn store_integers(value: [i32; N], to: *mut i32) {
+            // SAFETY: as above.
+            unsafe { to.cast::<[i32; N]>().write(value) }
+        }
+
+        fn bits(mask: u32) -> u32 {
+            mask & ((1 << N) - 1)
         }
     }
 }

@@ -7,11 +7,10 @@
 use std::cell::Cell;
 use std::collections::{HashMap, VecDeque};
 
+use super::chunk::Chunk;
 use super::simd::{Simd, prefetch};
-use super::stage::Chunk;
-use crate::backend::memory::Space;
-use crate::backend::program::Program;
-use crate::backend::record::Recording;
+use crate::backend::memory::Memory;
+use crate::kernel::{Space, Usage};
 use crate::numerics::gll::POINTS;
 
 /// How many elements ahead.
@@ -150,17 +149,20 @@ pub struct Lookahead {
 
 impl Lookahead {
     /// The fields are spread over `beats`, the number that an element is expected to give.
-    pub fn new(program: &Program, recording: &Recording, at: Chunk, beats: usize) -> Self {
+    pub fn new(memory: &Memory, usage: &Usage, at: Chunk, beats: usize) -> Self {
         let arena = at.arena.cast_const();
         let (mut fields, mut metrics) = (List::new((arena, Reach::Points)), List::new((arena, 0)));
         let (mut cells, mut slots) = (List::new(arena), List::new(arena));
-        for access in &recording.accesses {
+        for access in &usage.accesses {
             let tracers = if access.place.stride == 0 { 0..1 } else { at.first_tracer..at.end_tracer };
             let starts =
                 |chunk: *const f64| tracers.map(move |q| chunk.wrapping_add(access.place.of_tracer(q)));
-            let reach = if access.gathered { Reach::Points } else { Reach::Finished };
-            match program.arrays[access.place.array].space {
-                Space::Nodes => fields.extend(starts(at.nodes).map(|start| (start, reach))),
+            let reach = if access.by_elements { Reach::Points } else { Reach::Finished };
+            let array = memory.array(access.place);
+            match array.space {
+                Space::Nodes if array.levels.is_some() => {
+                    fields.extend(starts(at.nodes).map(|start| (start, reach)))
+                }
                 Space::Cells => cells.extend(starts(at.cells)),
                 Space::Points { terms } => metrics.extend(starts(arena).map(|start| (start, terms * POINTS))),
                 _ => {}

@@ -2,16 +2,19 @@
 #![allow(unsafe_code)]
 
 mod arena;
+mod chunk;
 mod column;
 mod element;
+mod isa;
 mod lanes;
 mod lookahead;
 mod node;
 mod pool;
+mod reduce;
 mod schedule;
-mod scratch;
 mod simd;
 mod stage;
+mod thread_memory;
 mod transfer;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -21,27 +24,26 @@ use std::rc::Rc;
 use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
-use super::layout::{Backend, FOREIGN, Layout, NO_ALARM, hash_term};
-use super::memory::Space;
-use super::program::Body;
-use super::record::Recording;
+use super::Launch;
+use super::ids::NO_ALARM;
+use super::interface::Backend;
+use super::program::Work;
 use super::transfer::Transfer;
-use super::{Field, Launch};
+use super::workload::Workload;
 use crate::error::{Error, Result};
+use crate::kernel::{Body, Code, Field, Space, Totals, Usage};
 use crate::parallel::{Courier, Packed};
 use arena::Arena;
+use chunk::Division;
 pub(super) use column::ColumnBody;
+pub(super) use isa::Isa;
 use pool::Pool;
+use reduce::Reducer;
 pub use schedule::Schedule;
 pub(super) use schedule::plan;
-use scratch::Share;
-pub(super) use simd::Isa;
-use stage::Division;
 pub(super) use stage::StageBody;
+use thread_memory::ThreadMemory;
 use transfer::{pack, unpack};
-
-#[cfg(test)]
-pub(super) use lanes::Lanes;
 
 pub(super) fn cores_online() -> usize {
     // SAFETY: `sysconf` takes no pointers.
@@ -49,12 +51,13 @@ pub(super) fn cores_online() -> usize {
 }
 
 pub(super) struct CpuBackend {
-    layout: Rc<Layout>,
+    workload: Rc<Workload>,
     schedule: Schedule,
     cores: Cores,
     /// Arenas, since a copy between ranks pins each page, and huge pages are few.
     outgoing: Arena,
     incoming: Arena,
+    totals: Totals,
     origin: Instant,
     stamps: Vec<f64>,
 }
@@ -64,15 +67,15 @@ struct Cores {
     isa: Isa,
     pool: Pool,
     arena: Arena,
-    /// A share for each thread.
+    /// The memory of each thread in turn.
     scratch: Arena,
-    share: Share,
+    own: ThreadMemory,
     alarm: AtomicU64,
 }
 
 impl CpuBackend {
-    pub fn new(layout: &Rc<Layout>, isa: Isa, threads: usize) -> Result<Self> {
-        let (program, lanes) = (&layout.program, isa.lanes());
+    pub fn new(workload: &Rc<Workload>, isa: Isa, threads: usize) -> Result<Self> {
+        let (program, lanes) = (&workload.program, isa.lanes());
         assert_eq!(program.shape.lanes, lanes, "the program is laid out for other hardware");
         // The schedule's offsets are 32 bits wide.
         if program.shape.rows(Space::Nodes).max(program.shape.rows(Space::Slots)) * lanes > u32::MAX as usize
@@ -80,18 +83,19 @@ impl CpuBackend {
             return Err(Error::input("one rank's share of the mesh has too many nodes; use more ranks"));
         }
 
-        let share = Share::new(program);
-        let scratch = share.allocate(threads, lanes)?;
+        let own = ThreadMemory::new(program);
+        let scratch = own.allocate(threads, lanes)?;
         let pool =
             Pool::new(threads).map_err(|why| Error::run(format!("cannot start {threads} threads: {why}")))?;
         let arena = Arena::new(program.arena_length())?;
-        let [outgoing, incoming] = layout.mailbox_lengths().map(Arena::new);
+        let [outgoing, incoming] = workload.mailbox_lengths().map(Arena::new);
         Ok(Self {
-            layout: layout.clone(),
-            schedule: Schedule::new(&layout.plan, lanes),
-            cores: Cores { isa, pool, arena, scratch, share, alarm: AtomicU64::new(NO_ALARM) },
+            workload: workload.clone(),
+            schedule: Schedule::new(&workload.plan, lanes),
+            cores: Cores { isa, pool, arena, scratch, own, alarm: AtomicU64::new(NO_ALARM) },
             outgoing: outgoing?,
             incoming: incoming?,
+            totals: Totals::new(program.totals),
             origin: Instant::now(),
             stamps: Vec::new(),
         })
@@ -106,65 +110,83 @@ impl Cores {
         work: impl Fn(*mut f64, *mut f64, &AtomicU64, Range<usize>) + Sync,
     ) {
         let (arena, scratch) = (&self.arena.start(), &self.scratch.start());
-        let Self { share, alarm, pool, .. } = self;
+        let Self { own, alarm, pool, .. } = self;
         pool.share_out(items, |thread, piece| {
             let (arena, scratch) = (*arena, *scratch);
-            work(arena.0, scratch.0.wrapping_add(thread * share.length), alarm, piece);
+            work(arena.0, scratch.0.wrapping_add(thread * own.length), alarm, piece);
         });
     }
 
     fn tiles(
         &mut self,
-        layout: &Layout,
+        workload: &Workload,
         schedule: &Schedule,
         body: &dyn StageBody,
-        recording: &Recording,
+        usage: &Usage,
         tiles: Range<usize>,
     ) {
-        let isa = self.isa;
-        self.each(Division::new(recording, isa.lanes()).items(tiles), |arena, scratch, _, items| {
+        let (isa, memory, plan) = (self.isa, &*workload.program, &workload.plan);
+        self.each(Division::new(usage, isa.lanes()).items(tiles), |arena, scratch, _, items| {
             // SAFETY: work items write disjoint slots, cells and nodes, and no item reads what another writes.
-            unsafe { body.tiles(isa, &stage::Tiles { layout, schedule, recording, arena, scratch, items }) }
+            unsafe { body.tiles(isa, &stage::Tiles { memory, plan, schedule, usage, arena, scratch, items }) }
         });
     }
 
-    fn rim(&mut self, layout: &Layout, body: &dyn StageBody, recording: &Recording) {
-        let isa = self.isa;
-        let items = Division::new(recording, isa.lanes()).chunks * layout.plan.tiling.rim_nodes();
+    fn rim(&mut self, workload: &Workload, body: &dyn StageBody, usage: &Usage) {
+        let (isa, memory, plan) = (self.isa, &*workload.program, &workload.plan);
+        let items = Division::new(usage, isa.lanes()).chunks * workload.plan.tiling.rim_nodes();
         self.each(0..items, |arena, _, _, items| {
             // SAFETY: each item is one chunk of one node.
-            unsafe { body.rim(isa, &stage::Rim { layout, recording, arena, items }) }
+            unsafe { body.rim(isa, &stage::Rim { memory, plan, usage, arena, items }) }
         });
     }
 
-    fn columns(&mut self, layout: &Layout, body: &dyn ColumnBody) {
-        let (isa, profiles_at) = (self.isa, self.share.profiles_at);
-        self.each(0..layout.program.shape.nodes.div_ceil(isa.lanes()), |arena, scratch, alarm, teams| {
+    fn columns(&mut self, workload: &Workload, code: &Code, body: &dyn ColumnBody) {
+        let Body::Column { over: space, .. } = code.body else { unreachable!("a column kernel has phases") };
+        let (isa, profiles_at) = (self.isa, self.own.profiles_at);
+        let (shape, node_ids) = (&workload.program.shape, workload.node_ids.as_slice());
+        self.each(0..shape.own_rows(space).div_ceil(isa.lanes()), |arena, scratch, alarm, teams| {
             let scratch = scratch.wrapping_add(profiles_at);
-            // SAFETY: teams keep to their own rows.
-            unsafe { body.columns(isa, &column::Columns { layout, arena, scratch, alarm, teams }) }
+            // SAFETY: teams write their own rows, and gather from no array that is written.
+            unsafe {
+                body.columns(isa, &column::Columns { shape, space, node_ids, arena, scratch, alarm, teams })
+            }
         });
     }
 }
 
 impl Backend for CpuBackend {
     fn run(&mut self, launch: Launch, courier: &mut Courier) {
-        let Self { layout, schedule, cores, outgoing, incoming, .. } = self;
-        let (kernel, exchange) = (&layout.program.kernels[launch.0], &layout.exchanges[launch.0]);
-        let (recording, tiling) = (&kernel.recording, &layout.plan.tiling);
-        let body = match &kernel.body {
-            Body::Column(body) => return cores.columns(layout, body.as_ref()),
-            Body::Stage(body) => body.as_ref(),
+        let Self { workload, schedule, cores, outgoing, incoming, totals, .. } = self;
+        let (task, exchange) = (&workload.program.tasks[launch.0], &workload.exchanges[launch.0]);
+        let (usage, tiling) = (&task.usage, &workload.plan.tiling);
+        let stage = match &task.work {
+            Work::Column(code, body) => return cores.columns(workload, code, body.as_ref()),
+            Work::Reduction(reduction) => {
+                let reducer = Reducer {
+                    arena: cores.arena.values(),
+                    node_ids: &workload.node_ids,
+                    memory: &workload.program,
+                };
+                return reducer.run(reduction, &mut cores.pool, totals);
+            }
+            Work::Stage(_, body) => Some(body.as_ref()),
+            Work::Exchange(_) => None,
         };
+        let tiles =
+            |cores: &mut Cores, tiles| stage.map(|body| cores.tiles(workload, schedule, body, usage, tiles));
         let (outgoing, incoming) = (outgoing.values(), incoming.values());
-        cores.tiles(layout, schedule, body, recording, 0..tiling.border_tiles);
-        exchange.packs.iter().for_each(|transfer| pack(layout, transfer, cores.arena.values(), outgoing));
+        tiles(cores, 0..tiling.border_tiles);
+        exchange.packs.iter().for_each(|transfer| pack(workload, transfer, cores.arena.values(), outgoing));
         courier.exchange(Packed::new(outgoing, incoming), &exchange.messages, || {
-            cores.tiles(layout, schedule, body, recording, tiling.border_tiles..tiling.tiles.len());
+            tiles(cores, tiling.border_tiles..tiling.tiles.len());
         });
-        exchange.unpacks.iter().for_each(|transfer| unpack(layout, transfer, cores.arena.values(), incoming));
-        if recording.parts > 0 {
-            cores.rim(layout, body, recording);
+        exchange
+            .unpacks
+            .iter()
+            .for_each(|transfer| unpack(workload, transfer, cores.arena.values(), incoming));
+        if let Some(body) = stage.filter(|_| usage.parts > 0) {
+            cores.rim(workload, body, usage);
         }
     }
 
@@ -177,33 +199,21 @@ impl Backend for CpuBackend {
     }
 
     fn write_field(&mut self, field: Field, values: &[f64]) {
-        let transfer = Transfer::field(field, &self.layout.program.shape);
-        unpack(&self.layout, &transfer, self.cores.arena.values(), values);
+        let transfer = Transfer::field(field, &self.workload.program);
+        unpack(&self.workload, &transfer, self.cores.arena.values(), values);
     }
 
     fn read_field(&mut self, field: Field, values: &mut [f64]) {
-        let transfer = Transfer::field(field, &self.layout.program.shape);
-        pack(&self.layout, &transfer, self.cores.arena.values(), values);
+        let transfer = Transfer::field(field, &self.workload.program);
+        pack(&self.workload, &transfer, self.cores.arena.values(), values);
     }
 
-    fn hash(&mut self, field: Field, salt: u64) -> u64 {
-        let shape = &self.layout.program.shape;
-        let values = &self.cores.arena.values()[field.0.offset..][..shape.length(Space::Nodes)];
-        let mut hash = 0u64;
-        for (chunk, rows) in values.chunks(shape.rows(Space::Nodes) * shape.lanes).enumerate() {
-            let owned =
-                rows.chunks(shape.lanes).zip(&self.layout.node_ids).filter(|&(_, id)| id & FOREIGN == 0);
-            for (lanes, &id) in owned {
-                for (level, &value) in (chunk * shape.lanes..shape.levels).zip(lanes) {
-                    hash = hash.wrapping_add(hash_term(salt, id, level, value));
-                }
-            }
-        }
-        hash
+    fn totals(&mut self) -> Totals {
+        self.totals.clone()
     }
 
     fn poison(&mut self) {
-        let slots = &mut self.cores.arena.values()[self.layout.program.parts_offset()..];
+        let slots = &mut self.cores.arena.values()[self.workload.program.parts_offset..];
         [slots, self.outgoing.values(), self.incoming.values()]
             .into_iter()
             .for_each(|buffer| buffer.fill(f64::NAN));

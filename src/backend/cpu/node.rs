@@ -1,13 +1,13 @@
 //! One chunk of levels of one node, on a CPU.
 //!
-//! The raw accesses here are in bounds because recording the kernel checked its handles and part
+//! The raw accesses here are in bounds because the checker has passed its handles and part
 //! numbers, and rows come from the plan that the arena was sized for.
 
 use std::marker::PhantomData;
 
+use super::chunk::{Chunk, PLACES};
 use super::simd::Simd;
-use super::stage::{Chunk, PLACES};
-use crate::backend::{Field, Node, Point, Surface, Table};
+use crate::kernel::{Field, Node, Point, Surface, Table};
 
 /// Where a node's parts are.
 pub trait Parts: Copy {

@@ -4,8 +4,8 @@
 
 use std::ops::Range;
 
+use super::chunk::{BLOCKS, MISSING};
 use super::lookahead::{Needs, Recency};
-use super::stage::{BLOCKS, MISSING};
 use crate::halo::{NO_PART, Plan, Tile};
 use crate::mesh::LocalMesh;
 use crate::numerics::gll::POINTS;

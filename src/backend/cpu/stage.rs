@@ -5,131 +5,43 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use super::chunk::{Chunk, Division, PLACES};
 use super::element::CpuElement;
+use super::isa::Isa;
 use super::lookahead::{Beats, DISTANCE, Lookahead, prefetch_lines};
 use super::node::{CpuNode, InScratch, InSlots};
 use super::schedule::{Schedule, Visit};
-use super::simd::{Isa, Simd, Task};
-use crate::backend::Stage;
-use crate::backend::layout::Layout;
-use crate::backend::memory::Space;
-use crate::backend::record::Recording;
-use crate::numerics::gll::POINTS;
-
-/// The blocks of 16 places in an array of parts. A compact tile needs about one for each element of its outline.
-pub const BLOCKS: usize = 96;
-/// The place of a missing part. It holds −0, and adding that changes no value, so sums need no branch.
-pub const MISSING: usize = BLOCKS * POINTS;
-/// Vectors in one array of parts: a constant, so that it costs no register, and no multiple of a page.
-pub const PLACES: usize = MISSING + 18;
-/// The most tracers whose parts are in the scratch array together.
-const LARGEST_BATCH: usize = 10;
+use super::simd::{Job, Simd};
+use crate::backend::memory::Memory;
+use crate::halo::Plan;
+use crate::kernel::{Stage, Usage};
 
 /// A stage whose type is forgotten.
 pub trait StageBody: Send + Sync {
     /// # Safety
-    /// That of [`Task::run`], here and below.
-    unsafe fn tiles(&self, isa: Isa, task: &Tiles);
-    unsafe fn rim(&self, isa: Isa, task: &Rim);
+    /// That of [`Job::run`], here and below.
+    unsafe fn tiles(&self, isa: Isa, job: &Tiles);
+    unsafe fn rim(&self, isa: Isa, job: &Rim);
 }
 
 impl<K: Stage> StageBody for K {
-    unsafe fn tiles(&self, isa: Isa, task: &Tiles) {
+    unsafe fn tiles(&self, isa: Isa, job: &Tiles) {
         // SAFETY: the caller's promise.
-        unsafe { isa.run(task, self) }
+        unsafe { isa.run(job, self) }
     }
 
-    unsafe fn rim(&self, isa: Isa, task: &Rim) {
+    unsafe fn rim(&self, isa: Isa, job: &Rim) {
         // SAFETY: the caller's promise.
-        unsafe { isa.run(task, self) }
-    }
-}
-
-/// How a stage's work is numbered: by tile, then chunk, then batch of tracers.
-#[derive(Clone, Copy)]
-pub struct Division {
-    pub chunks: usize,
-    batches: usize,
-    /// The tracers in each batch but the last.
-    pub batch: usize,
-}
-
-impl Division {
-    pub fn new(recording: &Recording, lanes: usize) -> Self {
-        let batches = recording.members.div_ceil(LARGEST_BATCH).max(1);
-        let batch = recording.members.div_ceil(batches);
-        Self { chunks: recording.levels.div_ceil(lanes), batches, batch }
-    }
-
-    pub fn items(&self, tiles: Range<usize>) -> Range<usize> {
-        tiles.start * self.chunks * self.batches..tiles.end * self.chunks * self.batches
-    }
-
-    /// An item's tile, chunk and tracers.
-    fn item(&self, item: usize, members: usize) -> (usize, usize, Range<usize>) {
-        let (rest, batch) = (item / self.batches, item % self.batches);
-        (rest / self.chunks, rest % self.chunks, batch * self.batch..members.min((batch + 1) * self.batch))
-    }
-}
-
-/// The arena, seen from one chunk of levels: add an array's offset and `lanes` times a row.
-#[derive(Clone, Copy)]
-pub struct Chunk {
-    pub arena: *mut f64,
-    pub nodes: *mut f64,
-    pub cells: *mut f64,
-    pub levels: *mut f64,
-    /// Already at the first array of parts.
-    slots: *mut f64,
-    slots_length: usize,
-    /// The current batch.
-    pub first_tracer: usize,
-    pub end_tracer: usize,
-    pub parts: usize,
-    pub inverse_jacobian_sum: *const f64,
-}
-
-impl Chunk {
-    fn new(
-        layout: &Layout,
-        recording: &Recording,
-        arena: *mut f64,
-        chunk: usize,
-        batch: Range<usize>,
-    ) -> Self {
-        let program = &layout.program;
-        let at = |space| arena.wrapping_add(chunk * program.shape.rows(space) * program.shape.lanes);
-        Self {
-            arena,
-            nodes: at(Space::Nodes),
-            cells: at(Space::Cells),
-            levels: at(Space::Levels),
-            slots: at(Space::Slots).wrapping_add(program.parts_offset()),
-            slots_length: program.shape.length(Space::Slots),
-            first_tracer: batch.start,
-            end_tracer: batch.end,
-            parts: recording.parts,
-            inverse_jacobian_sum: arena.wrapping_add(program.inverse_jacobian_sum.0.offset),
-        }
-    }
-
-    /// The numbers of the batch's arrays of parts, among those of all tracers.
-    #[inline(always)]
-    pub fn arrays_of_parts(&self) -> Range<usize> {
-        self.first_tracer * self.parts..self.end_tracer * self.parts
-    }
-
-    #[inline(always)]
-    pub fn slots_of(&self, array: usize) -> *mut f64 {
-        self.slots.wrapping_add(array * self.slots_length)
+        unsafe { isa.run(job, self) }
     }
 }
 
 /// The elements and inner nodes of some work items.
 pub struct Tiles<'a> {
-    pub layout: &'a Layout,
+    pub memory: &'a Memory,
+    pub plan: &'a Plan,
     pub schedule: &'a Schedule,
-    pub recording: &'a Recording,
+    pub usage: &'a Usage,
     pub arena: *mut f64,
     /// This thread's arrays of parts.
     pub scratch: *mut f64,
@@ -146,13 +58,12 @@ struct Item {
 impl Tiles<'_> {
     /// Past the last item, the last again. `beats` is the number that an element is expected to give.
     fn item(&self, item: usize, beats: usize) -> Item {
-        let (Layout { program, plan, .. }, recording) = (self.layout, self.recording);
-        let (tile, chunk, batch) = Division::new(recording, program.shape.lanes)
-            .item(item.min(self.items.end - 1), recording.members);
-        let (tile, at) =
-            (plan.tiling.tiles[tile], Chunk::new(self.layout, recording, self.arena, chunk, batch));
+        let Self { memory, plan, usage, .. } = *self;
+        let (tile, chunk, batch) =
+            Division::new(usage, memory.shape.lanes).item(item.min(self.items.end - 1), usage.members);
+        let (tile, at) = (plan.tiling.tiles[tile], Chunk::new(self.memory, usage, self.arena, chunk, batch));
         let rows = tile.first_element as usize..(tile.first_element + tile.elements) as usize;
-        Item { rows, at, lookahead: Lookahead::new(program, recording, at, beats) }
+        Item { rows, at, lookahead: Lookahead::new(memory, usage, at, beats) }
     }
 
     /// The tables of the element in this row, which the fields push out of the cache between chunks.
@@ -170,7 +81,7 @@ impl Tiles<'_> {
     /// Finishes the inner nodes that an element completes, and moves its other parts to their slots.
     ///
     /// # Safety
-    /// That of [`Task::run`].
+    /// That of [`Job::run`].
     #[inline(always)]
     unsafe fn assemble<V: Simd>(&self, kernel: &impl Stage, at: &Chunk, visit: &Visit, beats: &Beats) {
         let scratch = self.scratch;
@@ -195,7 +106,7 @@ impl Tiles<'_> {
     }
 }
 
-impl<K: Stage> Task<K> for Tiles<'_> {
+impl<K: Stage> Job<K> for Tiles<'_> {
     #[inline(always)]
     unsafe fn run<V: Simd>(&self, kernel: &K) {
         if self.items.is_empty() {
@@ -220,7 +131,7 @@ impl<K: Stage> Task<K> for Tiles<'_> {
                     row,
                     beats,
                     nodes: &visit.nodes,
-                    neighbours: self.layout.plan.neighbours.of(row),
+                    neighbours: self.plan.neighbours.of(row),
                     parts: self.scratch.wrapping_add(visit.parts as usize),
                     tracer: 0,
                     lanes: PhantomData,
@@ -240,19 +151,20 @@ impl<K: Stage> Task<K> for Tiles<'_> {
 
 /// Some rim nodes, numbered by chunk and then by node.
 pub struct Rim<'a> {
-    pub layout: &'a Layout,
-    pub recording: &'a Recording,
+    pub memory: &'a Memory,
+    pub plan: &'a Plan,
+    pub usage: &'a Usage,
     pub arena: *mut f64,
     pub items: Range<usize>,
 }
 
-impl<K: Stage> Task<K> for Rim<'_> {
+impl<K: Stage> Job<K> for Rim<'_> {
     #[inline(always)]
     unsafe fn run<V: Simd>(&self, kernel: &K) {
-        let tiling = &self.layout.plan.tiling;
+        let tiling = &self.plan.tiling;
         let count = tiling.rim_nodes().max(1);
         for chunk in self.items.start / count..self.items.end.div_ceil(count) {
-            let at = &Chunk::new(self.layout, self.recording, self.arena, chunk, 0..self.recording.members);
+            let at = &Chunk::new(self.memory, self.usage, self.arena, chunk, 0..self.usage.members);
             for node in
                 self.items.start.saturating_sub(chunk * count)..count.min(self.items.end - chunk * count)
             {

@@ -21,15 +21,14 @@ macro_rules! intrinsic {
     )*};
 }
 
-macro_rules! operators {
-    ($type:ty: $($operator:ident $method:ident $instruction:ident),*) => {$(
-        impl std::ops::$operator for $type {
-            type Output = Self;
-            intrinsic! {
-                fn $method(self, other: Self) -> Self { Self($instruction(self.0, other.0)) }
-            }
-        }
-    )*};
+/// Primitives of two operands that are one instruction each: on reals, or on the type that is named.
+macro_rules! instructions {
+    (Self: $($name:ident $instruction:ident),*) => {
+        intrinsic! {$(fn $name(a: Self, b: Self) -> Self { Self($instruction(a.0, b.0)) })*}
+    };
+    ($type:ty: $($name:ident $instruction:ident),*) => {
+        intrinsic! {$(fn $name(a: $type, b: $type) -> $type { $instruction(a, b) })*}
+    };
 }
 
 /// The bits of 2⁵², below which a whole number can be set into the mantissa.
@@ -38,46 +37,35 @@ const TWO_TO_52: i64 = 0x4330_0000_0000_0000;
 pub mod avx2 {
     use std::arch::x86_64::*;
 
-    use super::super::simd::{Simd, Task, align_stack};
     use super::TWO_TO_52;
-    use crate::backend::Real;
-    use crate::backend::real::{EXPONENT_SHIFT, literal_operators};
+    use crate::backend::cpu::simd::{EXPONENT_SHIFT, Job, Simd, align_stack};
+    use crate::kernel::{Carried, Primitives, derive_real};
 
     #[derive(Clone, Copy)]
     struct Vector(__m256d);
 
-    #[derive(Clone, Copy)]
-    struct Mask(__m256d);
-
     /// # Safety
-    /// That of [`Task::run`], on a CPU with AVX2 and FMA.
+    /// That of [`Job::run`], on a CPU with AVX2 and FMA.
     #[target_feature(enable = "avx2,fma")]
-    pub unsafe fn run<K>(task: &impl Task<K>, kernel: &K) {
+    pub unsafe fn run<K>(job: &impl Job<K>, kernel: &K) {
         align_stack();
         // SAFETY: the caller's promise.
-        unsafe { task.run::<Vector>(kernel) }
+        unsafe { job.run::<Vector>(kernel) }
     }
 
-    operators!(Vector: Add add _mm256_add_pd, Sub sub _mm256_sub_pd, Mul mul _mm256_mul_pd, Div div _mm256_div_pd);
-    operators!(Mask: BitAnd bitand _mm256_and_pd, BitOr bitor _mm256_or_pd);
-    literal_operators!(Vector);
+    derive_real!([] Vector);
 
-    impl std::ops::Neg for Vector {
-        type Output = Self;
-        intrinsic! {
-            fn neg(self) -> Self { Self(_mm256_xor_pd(self.0, _mm256_set1_pd(-0.0))) }
-        }
-    }
+    impl Carried for Vector {}
+    impl Carried for __m128i {}
 
-    impl std::ops::Not for Mask {
-        type Output = Self;
-        intrinsic! {
-            fn not(self) -> Self { Self(_mm256_xor_pd(self.0, _mm256_castsi256_pd(_mm256_set1_epi64x(-1)))) }
-        }
-    }
+    impl Primitives for Vector {
+        type RawMask = __m256d;
+        type RawInt = __m128i;
 
-    impl Real for Vector {
-        type Mask = Mask;
+        instructions!(Self: sum _mm256_add_pd, difference _mm256_sub_pd, product _mm256_mul_pd, quotient _mm256_div_pd);
+        instructions!(__m256d: both _mm256_and_pd, either _mm256_or_pd);
+        instructions!(__m128i: int_sum _mm_add_epi32, int_difference _mm_sub_epi32, int_product _mm_mullo_epi32);
+        instructions!(__m128i: int_lesser _mm_min_epi32, int_greater _mm_max_epi32);
 
         intrinsic! {
             fn lit(value: f64) -> Self { Self(_mm256_set1_pd(value)) }
@@ -91,15 +79,28 @@ pub mod avx2 {
             fn exp2_whole(self) -> Self {
                 Self(_mm256_castsi256_pd(_mm256_slli_epi64::<52>(_mm256_castpd_si256((self + EXPONENT_SHIFT).0))))
             }
-            fn lt(self, other: Self) -> Mask { Mask(_mm256_cmp_pd::<_CMP_LT_OQ>(self.0, other.0)) }
-            fn le(self, other: Self) -> Mask { Mask(_mm256_cmp_pd::<_CMP_LE_OQ>(self.0, other.0)) }
-            fn select(condition: Mask, then: Self, otherwise: Self) -> Self {
-                Self(_mm256_blendv_pd(otherwise.0, then.0, condition.0))
+            fn negative(a: Self) -> Self { Self(_mm256_xor_pd(a.0, _mm256_set1_pd(-0.0))) }
+            fn less(a: Self, b: Self) -> __m256d { _mm256_cmp_pd::<_CMP_LT_OQ>(a.0, b.0) }
+            fn less_or_equal(a: Self, b: Self) -> __m256d { _mm256_cmp_pd::<_CMP_LE_OQ>(a.0, b.0) }
+            fn select(condition: __m256d, then: Self, otherwise: Self) -> Self {
+                Self(_mm256_blendv_pd(otherwise.0, then.0, condition))
             }
             // These give their second operand unless the first wins the comparison.
-            fn min(self, other: Self) -> Self { Self(_mm256_min_pd(other.0, self.0)) }
-            fn max(self, other: Self) -> Self { Self(_mm256_max_pd(other.0, self.0)) }
-            fn none(active: Mask) -> bool { _mm256_movemask_pd(active.0) == 0 }
+            fn lesser(a: Self, b: Self) -> Self { Self(_mm256_min_pd(b.0, a.0)) }
+            fn greater(a: Self, b: Self) -> Self { Self(_mm256_max_pd(b.0, a.0)) }
+            fn opposite(a: __m256d) -> __m256d { _mm256_xor_pd(a, _mm256_castsi256_pd(_mm256_set1_epi64x(-1))) }
+            fn is_nowhere(active: __m256d) -> bool { _mm256_movemask_pd(active) == 0 }
+            fn int(value: i32) -> __m128i { _mm_set1_epi32(value) }
+            fn int_less(a: __m128i, b: __m128i) -> __m256d {
+                _mm256_castsi256_pd(_mm256_cvtepi32_epi64(_mm_cmplt_epi32(a, b)))
+            }
+            fn int_select(condition: __m256d, then: __m128i, otherwise: __m128i) -> __m128i {
+                let halves = _mm256_castpd_ps(condition);
+                let narrow = _mm_shuffle_ps::<0b10_00_10_00>(_mm256_castps256_ps128(halves), _mm256_extractf128_ps::<1>(halves));
+                _mm_blendv_epi8(otherwise, then, _mm_castps_si128(narrow))
+            }
+            fn to_int(a: Self) -> __m128i { _mm256_cvttpd_epi32(a.0) }
+            fn from_int(a: __m128i) -> Self { Self(_mm256_cvtepi32_pd(a)) }
         }
     }
 
@@ -115,8 +116,10 @@ pub mod avx2 {
             unsafe fn store_strided(self, to: *mut f64) {
                 [*to, *to.add(4), *to.add(8), *to.add(12)] = std::mem::transmute::<__m256d, [f64; 4]>(self.0);
             }
-            unsafe fn gather(vectors: *const f64, index: Self) -> Self {
-                let places = _mm_add_epi32(_mm_slli_epi32::<2>(_mm256_cvttpd_epi32(index.0)), _mm_setr_epi32(0, 1, 2, 3));
+            unsafe fn load_integers(from: *const i32) -> __m128i { _mm_loadu_si128(from.cast()) }
+            unsafe fn store_integers(value: __m128i, to: *mut i32) { _mm_storeu_si128(to.cast(), value) }
+            unsafe fn gather(vectors: *const f64, index: __m128i) -> Self {
+                let places = _mm_add_epi32(_mm_slli_epi32::<2>(index), _mm_setr_epi32(0, 1, 2, 3));
                 // Four loads beat the gather instruction on most CPUs that stop at AVX2.
                 let [a, b, c, d] = std::mem::transmute::<__m128i, [u32; 4]>(places);
                 Self(_mm256_setr_pd(
@@ -126,7 +129,7 @@ pub mod avx2 {
         }
 
         intrinsic! {
-            fn bits(mask: Mask) -> u32 { _mm256_movemask_pd(mask.0) as u32 }
+            fn bits(mask: __m256d) -> u32 { _mm256_movemask_pd(mask) as u32 }
         }
     }
 }
@@ -134,37 +137,34 @@ pub mod avx2 {
 pub mod avx512 {
     use std::arch::x86_64::*;
 
-    use super::super::simd::{Simd, Task, align_stack};
     use super::TWO_TO_52;
-    use crate::backend::Real;
-    use crate::backend::real::{EXPONENT_SHIFT, literal_operators};
+    use crate::backend::cpu::simd::{EXPONENT_SHIFT, Job, Simd, align_stack};
+    use crate::kernel::{Carried, Primitives, derive_real};
 
     #[derive(Clone, Copy)]
     struct Vector(__m512d);
 
     /// # Safety
-    /// That of [`Task::run`], on a CPU with AVX-512F.
+    /// That of [`Job::run`], on a CPU with AVX-512F.
     #[target_feature(enable = "avx512f")]
-    pub unsafe fn run<K>(task: &impl Task<K>, kernel: &K) {
+    pub unsafe fn run<K>(job: &impl Job<K>, kernel: &K) {
         align_stack();
         // SAFETY: the caller's promise.
-        unsafe { task.run::<Vector>(kernel) }
+        unsafe { job.run::<Vector>(kernel) }
     }
 
-    operators!(Vector: Add add _mm512_add_pd, Sub sub _mm512_sub_pd, Mul mul _mm512_mul_pd, Div div _mm512_div_pd);
-    literal_operators!(Vector);
+    derive_real!([] Vector);
 
-    impl std::ops::Neg for Vector {
-        type Output = Self;
-        intrinsic! {
-            fn neg(self) -> Self {
-                Self(_mm512_castsi512_pd(_mm512_xor_si512(_mm512_castpd_si512(self.0), _mm512_set1_epi64(i64::MIN))))
-            }
-        }
-    }
+    impl Carried for Vector {}
+    impl Carried for __m256i {}
 
-    impl Real for Vector {
-        type Mask = __mmask8;
+    impl Primitives for Vector {
+        type RawMask = __mmask8;
+        type RawInt = __m256i;
+
+        instructions!(Self: sum _mm512_add_pd, difference _mm512_sub_pd, product _mm512_mul_pd, quotient _mm512_div_pd);
+        instructions!(__m256i: int_sum _mm256_add_epi32, int_difference _mm256_sub_epi32, int_product _mm256_mullo_epi32);
+        instructions!(__m256i: int_lesser _mm256_min_epi32, int_greater _mm256_max_epi32);
 
         intrinsic! {
             fn lit(value: f64) -> Self { Self(_mm512_set1_pd(value)) }
@@ -178,18 +178,47 @@ pub mod avx512 {
             fn exp2_whole(self) -> Self {
                 Self(_mm512_castsi512_pd(_mm512_slli_epi64::<52>(_mm512_castpd_si512((self + EXPONENT_SHIFT).0))))
             }
-            fn lt(self, other: Self) -> __mmask8 { _mm512_cmp_pd_mask::<_CMP_LT_OQ>(self.0, other.0) }
-            fn le(self, other: Self) -> __mmask8 { _mm512_cmp_pd_mask::<_CMP_LE_OQ>(self.0, other.0) }
+            fn negative(a: Self) -> Self {
+                Self(_mm512_castsi512_pd(_mm512_xor_si512(_mm512_castpd_si512(a.0), _mm512_set1_epi64(i64::MIN))))
+            }
+            fn less(a: Self, b: Self) -> __mmask8 { _mm512_cmp_pd_mask::<_CMP_LT_OQ>(a.0, b.0) }
+            fn less_or_equal(a: Self, b: Self) -> __mmask8 { _mm512_cmp_pd_mask::<_CMP_LE_OQ>(a.0, b.0) }
             fn select(condition: __mmask8, then: Self, otherwise: Self) -> Self {
                 Self(_mm512_mask_blend_pd(condition, otherwise.0, then.0))
             }
             // These give their second operand unless the first wins the comparison.
-            fn min(self, other: Self) -> Self { Self(_mm512_min_pd(other.0, self.0)) }
-            fn max(self, other: Self) -> Self { Self(_mm512_max_pd(other.0, self.0)) }
+            fn lesser(a: Self, b: Self) -> Self { Self(_mm512_min_pd(b.0, a.0)) }
+            fn greater(a: Self, b: Self) -> Self { Self(_mm512_max_pd(b.0, a.0)) }
+            fn int(value: i32) -> __m256i { _mm256_set1_epi32(value) }
+            // AVX-512F has masks only for whole registers, of which these use the lower half.
+            fn int_less(a: __m256i, b: __m256i) -> __mmask8 {
+                _mm512_cmplt_epi32_mask(_mm512_castsi256_si512(a), _mm512_castsi256_si512(b)) as __mmask8
+            }
+            fn int_select(condition: __mmask8, then: __m256i, otherwise: __m256i) -> __m256i {
+                let (then, otherwise) = (_mm512_castsi256_si512(then), _mm512_castsi256_si512(otherwise));
+                _mm512_castsi512_si256(_mm512_mask_blend_epi32(condition.into(), otherwise, then))
+            }
+            fn to_int(a: Self) -> __m256i { _mm512_cvttpd_epi32(a.0) }
+            fn from_int(a: __m256i) -> Self { Self(_mm512_cvtepi32_pd(a)) }
         }
 
         #[inline(always)]
-        fn none(active: __mmask8) -> bool {
+        fn both(a: __mmask8, b: __mmask8) -> __mmask8 {
+            a & b
+        }
+
+        #[inline(always)]
+        fn either(a: __mmask8, b: __mmask8) -> __mmask8 {
+            a | b
+        }
+
+        #[inline(always)]
+        fn opposite(a: __mmask8) -> __mmask8 {
+            !a
+        }
+
+        #[inline(always)]
+        fn is_nowhere(active: __mmask8) -> bool {
             active == 0
         }
     }
@@ -206,8 +235,10 @@ pub mod avx512 {
             unsafe fn store_strided(self, to: *mut f64) {
                 _mm512_i32scatter_pd::<8>(to, _mm256_setr_epi32(0, 8, 16, 24, 32, 40, 48, 56), self.0)
             }
-            unsafe fn gather(vectors: *const f64, index: Self) -> Self {
-                let first = _mm256_slli_epi32::<3>(_mm512_cvttpd_epi32(index.0));
+            unsafe fn load_integers(from: *const i32) -> __m256i { _mm256_loadu_si256(from.cast()) }
+            unsafe fn store_integers(value: __m256i, to: *mut i32) { _mm256_storeu_si256(to.cast(), value) }
+            unsafe fn gather(vectors: *const f64, index: __m256i) -> Self {
+                let first = _mm256_slli_epi32::<3>(index);
                 Self(_mm512_i32gather_pd::<8>(_mm256_add_epi32(first, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)), vectors))
             }
         }

@@ -6,15 +6,15 @@ constexpr int STRIDE = 8 * DEPTH;
 // COLUMN_LENGTH is an odd multiple of 8. With the skew, neither kind of phase has bank conflicts.
 #define COLUMN_SCRATCH(column) (scratch + (column) * COLUMN_LENGTH + (column) / 2 % 8)
 #define PROFILE(profile, level) own[profile * PROFILE_LENGTH + MARGIN + (level)]
-#define TOTAL(total) own[PROFILES * PROFILE_LENGTH + total]
-#define AT_LEVEL(level) (((unsigned)(level) / 8 * plan.node_rows + row) * 8 + (unsigned)(level) % 8)
+#define TOTAL(type, total) (*(type*)(own + PROFILES * PROFILE_LENGTH + total))
+#define AT_LEVEL(level) place_of(row, level, rows.x)
 
-#define STORE(array, value) \
+#define STORE(array, levels, value) \
   (array)[here] = value; \
-  if (LEVELS % 8 != 0 && k == LEVELS - 1) for (int padding = 1; padding <= 8 - LEVELS % 8; padding++) (array)[here + padding] = value
+  if (levels % 8 != 0 && k == levels - 1) for (int padding = 1; padding <= 8 - levels % 8; padding++) (array)[here + padding] = value
 
 #define BEGIN_LEVELS(first, end) \
-  if (row < plan.nodes) { \
+  if (row < rows.y) { \
     _Pragma("unroll 3") for (int top = first; top < end; top += STRIDE) { \
       const int k = top + threadIdx.x + 8 * threadIdx.z; \
       const unsigned here = AT_LEVEL(k); \
@@ -22,33 +22,31 @@ constexpr int STRIDE = 8 * DEPTH;
 #define END_LEVELS } } } __syncthreads();
 
 #define BEGIN_SWEEP \
-  if (thread < blockDim.y && first_row + thread < plan.nodes) { \
+  if (thread < blockDim.y && first_row + thread < rows.y) { \
     const unsigned row = first_row + thread; \
-    double* const own = COLUMN_SCRATCH(thread);
+    real* const own = COLUMN_SCRATCH(thread);
 #define END_SWEEP } __syncthreads();
 #define DOWNWARD(first, end) _Pragma("unroll 12") for (int k = first; k < end; k++) if (const unsigned here = AT_LEVEL(k); true)
 #define UPWARD(first, end) _Pragma("unroll 12") for (int k = end - 1; k >= first; k--) if (const unsigned here = AT_LEVEL(k); true)
 
 // A field's values are sent for ahead of the phase that reads them; a tracer's, during the tracer before.
 #define PREFETCH(input, array) \
-  for (unsigned chunk = threadIdx.z + DEPTH * (threadIdx.x / 2); 8 * chunk < LEVELS && row < plan.nodes; chunk += 4 * DEPTH) \
-    asm volatile("prefetch.global.L2 [%0];" :: "l"((array) + AT_LEVEL(8 * chunk + threadIdx.x % 2 * 4)));
+  for (unsigned chunk = threadIdx.z + DEPTH * (threadIdx.x / 2); 8 * chunk < LEVELS && row < rows.y; chunk += 4 * DEPTH) \
+    prefetch((array) + AT_LEVEL(8 * chunk + threadIdx.x % 2 * 4));
 #define EACH_TRACER _Pragma("unroll 1") for (unsigned q = 0; q < MEMBERS; q++) if (prefetch_tracer(q + 1); true)
 #define ALARM(code) raise_alarm(plan.alarm, (u64)(code) << 52 | (plan.node_ids[row] & ~FOREIGN) << 12 | k)
 
-__device__ __forceinline__ void raise_alarm(u64* alarm, u64 word) {
+DEVICE void raise_alarm(u64* alarm, u64 word) {
   if (word < *(volatile u64*)alarm) atomicMin(alarm, word);
 }
 
-// The conversion saturates; whatever it makes of NaN is held in range too.
-__device__ __forceinline__ int computed_level(double level) { return min(max(__double2int_rz(level), 0), LEVELS); }
-
-// Teams run backward, to meet what the stage before left in the cache.
-extern "C" __global__ void columns(const Plan plan, const uint2 unused PARAMETERS) {
-  extern __shared__ double scratch[];
+// Teams run backward, to meet what the stage before left in the cache. `rows` are those of an array, with and without padding.
+extern "C" __global__ void columns(const Plan plan, const uint2 rows PARAMETERS) {
+  SHARED_MEMORY;
+  real* const scratch = (real*)shared_memory;
   const unsigned thread = threadIdx.x + 8 * (threadIdx.y + blockDim.y * threadIdx.z);
   const unsigned first_row = (gridDim.x - 1 - blockIdx.x) * blockDim.y, row = first_row + threadIdx.y;
-  double* const own = COLUMN_SCRATCH(threadIdx.y);
+  real* const own = COLUMN_SCRATCH(threadIdx.y);
   bool flag = false;
   const auto prefetch_tracer = [&](unsigned q) { if (q < MEMBERS) { TRACER_INPUTS(PREFETCH) } };
   if (IS_LARGE) { COMMON_INPUTS(PREFETCH) }

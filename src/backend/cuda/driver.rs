@@ -1,6 +1,7 @@
 //! The CUDA driver's objects, each freed when dropped.
 
 use std::ffi::{CString, c_void};
+use std::ops::Range;
 
 use bytemuck::Pod;
 use cudarc::driver::result::{self as cuda, DriverError};
@@ -18,13 +19,13 @@ pub fn failure(why: DriverError) -> Error {
 }
 
 /// Memory that kernels can address: on the device, or pinned on the host.
-pub struct Memory {
+pub struct Buffer {
     pub address: u64,
     pub bytes: usize,
     pub on_host: bool,
 }
 
-impl Memory {
+impl Buffer {
     /// Uninitialised.
     pub fn on_device(bytes: usize) -> Outcome<Self> {
         // SAFETY: nothing reads the memory before a kernel or a copy has written it.
@@ -45,7 +46,7 @@ impl Memory {
     }
 }
 
-impl Drop for Memory {
+impl Drop for Buffer {
     fn drop(&mut self) {
         // SAFETY: the address came from the matching allocator, and freeing waits for the device.
         unsafe {
@@ -145,38 +146,49 @@ impl Stream {
         }
     }
 
-    pub fn fill(&self, memory: &Memory, byte: u8) -> Outcome {
+    pub fn fill(&self, memory: &Buffer, byte: u8) -> Outcome {
         // SAFETY: the memory is this long.
         unsafe { cuda::memset_d8_async(memory.address, byte, memory.bytes, self.handle) }
     }
 
+    /// Sets a range of 8-byte values to 0.
+    pub fn clear(&self, memory: &Buffer, values: Range<usize>) -> Outcome {
+        if values.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: `at` checks that the memory holds the range.
+        unsafe {
+            cuda::memset_d8_async(memory.at(values.start, values.len()), 0, 8 * values.len(), self.handle)
+        }
+    }
+
     /// Fills the 8-byte values from `offset` on with NaN.
-    pub fn poison(&self, memory: &Memory, offset: usize) -> Outcome {
+    pub fn poison(&self, memory: &Buffer, offset: usize) -> Outcome {
         // SAFETY: `at` checks that the memory reaches the offset.
         unsafe { cuda::memset_d8_async(memory.at(offset, 0), 0xff, memory.bytes - 8 * offset, self.handle) }
     }
 
     /// `offset` counts 8-byte values, here and in `download`.
-    pub fn upload<T: Pod>(&self, memory: &Memory, offset: usize, values: &[T]) -> Outcome {
+    pub fn upload<T: Pod>(&self, memory: &Buffer, offset: usize, values: &[T]) -> Outcome {
         let address = memory.at(offset, size_of_val(values).div_ceil(8));
         // SAFETY: the values fit. They are pageable, so the driver has copied them when it returns.
         unsafe { cuda::memcpy_htod_async(address, values, self.handle) }
     }
 
     /// A new array on the device.
-    pub fn uploaded<T: Pod>(&self, values: &[T]) -> Outcome<Memory> {
-        let memory = Memory::on_device(size_of_val(values).next_multiple_of(8))?;
+    pub fn uploaded<T: Pod>(&self, values: &[T]) -> Outcome<Buffer> {
+        let memory = Buffer::on_device(size_of_val(values).next_multiple_of(8))?;
         self.upload(&memory, 0, values).map(|()| memory)
     }
 
-    pub fn download<T: Pod>(&self, memory: &Memory, offset: usize, values: &mut [T]) -> Outcome {
+    pub fn download<T: Pod>(&self, memory: &Buffer, offset: usize, values: &mut [T]) -> Outcome {
         let address = memory.at(offset, size_of_val(values).div_ceil(8));
         // SAFETY: the values fit, and stay borrowed until the copy has ended.
         unsafe { cuda::memcpy_dtoh_async(values, address, self.handle) }?;
         self.synchronize()
     }
 
-    pub fn copy(&self, from: &Memory, to: &Memory) -> Outcome {
+    pub fn copy(&self, from: &Buffer, to: &Buffer) -> Outcome {
         // SAFETY: both are at least this long.
         unsafe { cuda::memcpy_dtod_async(to.address, from.address, from.bytes.min(to.bytes), self.handle) }
     }
@@ -192,7 +204,8 @@ impl Stream {
         first: &T,
         rest: &[&[u64]],
     ) -> Outcome {
-        const MOST_PARAMETERS: usize = 128;
+        /// As many as CUDA's 4 kB of parameters hold.
+        const MOST_PARAMETERS: usize = 480;
         if grid.teams == 0 {
             return Ok(());
         }

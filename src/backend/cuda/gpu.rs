@@ -5,10 +5,14 @@ use std::ffi::CStr;
 use cudarc::driver::sys::CUdevice_attribute::*;
 use cudarc::driver::{result as cuda, sys};
 
+use super::compiler;
+use super::printer::{Printed, print};
+use super::source::{self, LANES};
 use super::tile_lists::TileLists;
-use super::{LANES, compiler, source};
+use crate::backend::Program;
+use crate::backend::program::Task;
 use crate::backend::settings::Execution;
-use crate::backend::{Program, Team};
+use crate::backend::teams::Team;
 use crate::error::{Error, Result};
 use crate::halo::Plan;
 use crate::mesh::LocalMesh;
@@ -32,6 +36,11 @@ pub struct Gpu {
 pub fn has_driver() -> bool {
     // SAFETY: loading the driver library has no preconditions.
     unsafe { sys::is_culib_present() }
+}
+
+/// Whether the driver sees a device, be it usable or not.
+pub fn has_gpu() -> bool {
+    has_driver() && !matches!(cuda::init(), Err(cuda::DriverError(sys::CUresult::CUDA_ERROR_NO_DEVICE)))
 }
 
 /// The driver's and NVRTC's versions, for `--version`.
@@ -87,17 +96,20 @@ impl Gpu {
     pub fn plan(
         &self,
         mesh: &LocalMesh,
-        sketch: &Program,
+        estimate: &Program,
         execution: &Execution,
         ranks: &Communicator,
     ) -> Plan {
-        let work = mesh.global_elements as usize / ranks.size() * sketch.shape.levels.div_ceil(LANES);
+        let work = mesh.global_elements as usize / ranks.size() * estimate.shape.levels.div_ceil(LANES);
         let default = [LARGEST_TILE, 8]
             .into_iter()
             .find(|size| work / size >= FEWEST_TEAMS * self.multiprocessors)
             .unwrap_or(4);
-        let stages = || sketch.kernels.iter().filter(|kernel| kernel.is_stage());
-        let teams = stages().filter_map(|kernel| Team::requested(kernel.name, true, execution));
+        let stages = || estimate.tasks.iter().filter(|task| task.is_stage());
+        let printed = Vec::from_iter(
+            stages().filter_map(|task| Some((print(task.code()?, &task.usage, &estimate.arrays), task))),
+        );
+        let teams = stages().filter_map(|task| Team::requested(task.name, true, execution));
         let requested = teams.map(|threads| threads / Team::WARP).chain(execution.tile_size).min();
         let least_of_all = |own: usize| ranks.all_gather(&[own]).into_iter().fold(own, usize::min);
         let (mut size, room) = (
@@ -107,7 +119,10 @@ impl Gpu {
         loop {
             let plan = Plan::with_most_inner_nodes(mesh, size, source::INNER_NODES_PER_ELEMENT * size);
             let largest = TileLists::new(&plan).largest.on_all(ranks);
-            if size == 1 || stages().all(|kernel| source::stage_bytes(&kernel.recording, largest) <= room) {
+            let bytes = |(printed, task): &(Printed, &Task)| {
+                source::stage_bytes(printed, &task.usage, largest, estimate.shape.precision)
+            };
+            if size == 1 || printed.iter().all(|stage| bytes(stage) <= room) {
                 return plan;
             }
             size = size * 3 / 4;

@@ -3,21 +3,21 @@
 
 use std::ptr::slice_from_raw_parts_mut;
 
-use super::driver::{Memory, Outcome, Stream};
-use super::kernels::Launcher;
+use super::driver::{Buffer, Outcome, Stream};
+use super::launcher::Launcher;
 use crate::backend::transfer::Exchange;
 use crate::parallel::Packed;
 
 pub struct Mailbox {
     /// Every kernel that touches the buffers runs on this stream.
     stream: Stream,
-    outgoing: Memory,
-    incoming: Memory,
+    outgoing: Buffer,
+    incoming: Buffer,
 }
 
 impl Mailbox {
     pub fn new([sent, received]: [usize; 2], on_device: bool) -> Outcome<Self> {
-        let allocate = if on_device { Memory::on_device } else { Memory::pinned };
+        let allocate = if on_device { Buffer::on_device } else { Buffer::pinned };
         Ok(Self {
             stream: Stream::new(true)?,
             outgoing: allocate(8 * sent)?,
@@ -44,7 +44,7 @@ impl Mailbox {
     /// for the buffers to reach MPI.
     pub fn when_packed(&mut self) -> (Packed<'_>, Outcome) {
         let outcome = self.stream.synchronize();
-        let whole = |memory: &Memory| slice_from_raw_parts_mut(memory.address as *mut f64, memory.bytes / 8);
+        let whole = |memory: &Buffer| slice_from_raw_parts_mut(memory.address as *mut f64, memory.bytes / 8);
         // SAFETY: the stream is idle or dead, and the borrow of `self` keeps new kernels off it.
         (
             unsafe { Packed::from_raw(whole(&self.outgoing), whole(&self.incoming), self.incoming.on_host) },

@@ -5,8 +5,11 @@ mod compiler;
 mod driver;
 mod gpu;
 mod kernels;
+mod launcher;
 mod mailbox;
+mod printer;
 mod queue;
+mod reductions;
 mod resident;
 mod source;
 mod tile_lists;
@@ -14,26 +17,28 @@ mod tile_lists;
 use std::rc::Rc;
 use std::time::Instant;
 
-use super::layout::{Backend, Layout, NO_ALARM};
-use super::memory::Space;
+use super::ids::NO_ALARM;
+use super::interface::Backend;
 use super::settings::{Execution, GpuAwareMpi};
 use super::transfer::Transfer;
-use super::{Field, Launch, Team};
+use super::workload::Workload;
+use super::{Launch, Team};
 use crate::error::{Error, Result};
+use crate::kernel::{Field, Space, Totals};
 use crate::parallel::{Communicator, Courier};
 pub use driver::Stream;
-use driver::{Memory, Outcome, failure};
-pub use gpu::versions;
+use driver::{Buffer, Outcome, failure};
 pub(super) use gpu::{Gpu, has_driver};
+pub use gpu::{has_gpu, versions};
+use kernels::Kernels;
 pub use kernels::compile_only;
-use kernels::{Kernels, Launcher};
+use launcher::Launcher;
 use mailbox::Mailbox;
 use queue::{Order, Queue};
 use resident::Resident;
+pub use source::LANES;
 use tile_lists::TileLists;
 
-/// Adjacent levels stored together: 64 bytes, and a quarter of a warp.
-pub(super) const LANES: usize = 8;
 /// Stamps that the device holds before the host must collect them.
 const MOST_STAMPS: usize = 1 << 12;
 
@@ -44,9 +49,8 @@ pub(super) struct GpuBackend {
     queue: Queue,
     kernels: Kernels,
     resident: Resident,
-    layout: Rc<Layout>,
-    hash: Memory,
-    stamps: Memory,
+    workload: Rc<Workload>,
+    stamps: Buffer,
     stamps_on_device: usize,
     stamps_on_host: Vec<u64>,
     /// The first failure.
@@ -55,27 +59,35 @@ pub(super) struct GpuBackend {
 
 impl GpuBackend {
     /// Collective.
-    pub fn new(layout: &Rc<Layout>, gpu: Gpu, execution: &Execution, ranks: &Communicator) -> Result<Self> {
-        let lists = TileLists::new(&layout.plan);
+    pub fn new(
+        workload: &Rc<Workload>,
+        gpu: Gpu,
+        execution: &Execution,
+        ranks: &Communicator,
+    ) -> Result<Self> {
+        let lists = TileLists::new(&workload.plan);
         let compiled =
-            kernels::compile(&layout.program, lists.largest.on_all(ranks), &gpu, execution, ranks)?;
-        let shape = &layout.program.shape;
+            kernels::compile(&workload.program, lists.largest.on_all(ranks), &gpu, execution, ranks)?;
+        let shape = &workload.program.shape;
         assert_eq!(shape.lanes, LANES, "the program is laid out for other hardware");
-        if shape.length(Space::Nodes).max(shape.length(Space::Slots)) > u32::MAX as usize {
+        let lengths = workload.program.arrays.iter().filter(|array| array.levels.is_some());
+        let longest = lengths
+            .map(|array| workload.program.member_length(array))
+            .fold(shape.length(Space::Slots), usize::max);
+        if longest > u32::MAX as usize {
             return Err(Error::input("one field on one GPU holds at most 2³² values; use more ranks"));
         }
         let stream = Stream::new(false).map_err(failure)?;
-        let resident = Resident::new(layout, &lists, &stream).map_err(failure)?;
+        let resident = Resident::new(workload, &lists, &stream).map_err(failure)?;
         let device_buffers = execution.gpu_aware_mpi == GpuAwareMpi::On;
         Ok(Self {
-            mailbox: Mailbox::new(layout.mailbox_lengths(), device_buffers).map_err(failure)?,
+            mailbox: Mailbox::new(workload.mailbox_lengths(), device_buffers).map_err(failure)?,
             queue: Queue::new(),
-            kernels: Kernels::load(&compiled, layout, &resident, &gpu)?,
+            kernels: Kernels::load(&compiled, workload, &resident, &gpu)?,
             stream,
             resident,
-            layout: layout.clone(),
-            hash: Memory::on_device(8).map_err(failure)?,
-            stamps: Memory::on_device(8 * MOST_STAMPS).map_err(failure)?,
+            workload: workload.clone(),
+            stamps: Buffer::on_device(8 * MOST_STAMPS).map_err(failure)?,
             stamps_on_device: 0,
             stamps_on_host: Vec::new(),
             outcome: Ok(()),
@@ -92,7 +104,7 @@ impl GpuBackend {
     fn after_queue(&mut self, work: impl FnOnce(&Self, Launcher) -> Outcome) {
         let launcher = Launcher {
             kernels: &self.kernels,
-            layout: &self.layout,
+            workload: &self.workload,
             resident: &self.resident,
             stream: &self.stream,
         };
@@ -109,13 +121,13 @@ impl GpuBackend {
 
 impl Backend for GpuBackend {
     fn run(&mut self, launch: Launch, courier: &mut Courier) {
-        if self.layout.exchanges[launch.0].messages.is_empty() {
+        if self.workload.exchanges[launch.0].messages.is_empty() {
             return self.order(Order::Run(launch));
         }
         self.after_queue(|_, _| Ok(()));
-        let Self { kernels, layout, resident, stream, mailbox, .. } = self;
-        let main = Launcher { kernels, layout, resident, stream };
-        let (exchange, tiling) = (&layout.exchanges[launch.0], &layout.plan.tiling);
+        let Self { kernels, workload, resident, stream, mailbox, .. } = self;
+        let main = Launcher { kernels, workload, resident, stream };
+        let (exchange, tiling) = (&workload.exchanges[launch.0], &workload.plan.tiling);
 
         let started = main
             .tiles(launch, 0..tiling.border_tiles)
@@ -138,18 +150,14 @@ impl Backend for GpuBackend {
     fn write_field(&mut self, field: Field, values: &[f64]) {
         self.after_queue(|this, launcher| {
             this.stream.upload(&this.resident.staging, 0, values)?;
-            launcher.transfer(
-                &Transfer::field(field, &this.layout.program.shape),
-                &this.resident.staging,
-                true,
-            )
+            launcher.transfer(&Transfer::field(field, &this.workload.program), &this.resident.staging, true)
         });
     }
 
     fn read_field(&mut self, field: Field, values: &mut [f64]) {
         self.after_queue(|this, launcher| {
             launcher.transfer(
-                &Transfer::field(field, &this.layout.program.shape),
+                &Transfer::field(field, &this.workload.program),
                 &this.resident.staging,
                 false,
             )?;
@@ -157,19 +165,15 @@ impl Backend for GpuBackend {
         });
     }
 
-    fn hash(&mut self, field: Field, salt: u64) -> u64 {
-        let mut hash = [0];
-        self.after_queue(|this, launcher| {
-            this.stream.fill(&this.hash, 0)?;
-            launcher.hash(field, salt, &this.hash)?;
-            this.stream.download(&this.hash, 0, &mut hash)
-        });
-        hash[0]
+    fn totals(&mut self) -> Totals {
+        let mut totals = Totals::new(self.workload.program.totals);
+        self.after_queue(|this, _| this.resident.reductions.download(&this.stream, &mut totals));
+        totals
     }
 
     fn poison(&mut self) {
         self.after_queue(|this, _| {
-            this.stream.poison(&this.resident.arena, this.layout.program.parts_offset())?;
+            this.stream.poison(&this.resident.arena, this.workload.program.parts_offset)?;
             this.mailbox.poison()
         });
     }
@@ -209,7 +213,7 @@ impl Backend for GpuBackend {
         const COPIES: usize = 8;
         let mut best = 0.0f64;
         self.after_queue(|this, _| {
-            let (from, to) = (Memory::on_device(BYTES)?, Memory::on_device(BYTES)?);
+            let (from, to) = (Buffer::on_device(BYTES)?, Buffer::on_device(BYTES)?);
             this.stream.fill(&from, 0x3f)?;
             for _ in 0..4 {
                 this.stream.synchronize()?;

@@ -2,6 +2,7 @@
 
 typedef unsigned long long u64;
 
+#define DEVICE __device__ __forceinline__
 #define WHOLE_WARP 0xffffffffu
 #define REPEAT(most) _Pragma("unroll 1") for (int turn = 0; turn < most; turn++)
 
@@ -20,30 +21,45 @@ struct Plan {
   const unsigned* neighbour_starts;
   const unsigned short* neighbour_places;
   const u64* node_ids;
-  const double* inverse_mass;
-  double* slots;
+  const real* inverse_mass;
+  real* slots;
   u64* alarm;
-  u64 field_length, cells_length, slots_length;
+  u64 slots_length;
   unsigned node_rows, cell_rows, slot_rows, nodes, rim_nodes, padding;
 };
 
 constexpr u64 FOREIGN = 1ull << 63;
 
-__device__ __forceinline__ double exponent(double x) {
-  return __hiloint2double(0x43300000, (unsigned)__double2hiint(x) >> 20) - 4503599627371519.0;
-}
+constexpr unsigned ROW_BYTES = 8 * sizeof(real);
 
-__device__ __forceinline__ double exp2_whole(double n) {
-  return __hiloint2double((unsigned)__double2loint(n + 4503599627371519.0) << 20, 0);
-}
+#ifdef LITERALS
+__constant__ real literals[] = {LITERALS 0};
+#endif
+
+// An index, held from 0 up to but without `end`.
+DEVICE unsigned held(int index, int end) { return max(min(index, end - 1), 0); }
+DEVICE unsigned place_of(unsigned row, unsigned level, unsigned rows) { return (level / 8 * rows + row) * 8 + level % 8; }
+
+DEVICE int truncated(double x) { return __double2int_rz(x); }
+DEVICE int truncated(float x) { return __float2int_rz(x); }
+
+DEVICE double exponent(double x) { return __hiloint2double(0x43300000, (unsigned)__double2hiint(x) >> 20) - 4503599627371519.0; }
+DEVICE float exponent(float x) { return (int)(__float_as_uint(x) >> 23) - 127; }
+
+DEVICE double exp2_whole(double n) { return __hiloint2double((unsigned)__double2loint(n + 4503599627371519.0) << 20, 0); }
+DEVICE float exp2_whole(float n) { return __uint_as_float((unsigned)(truncated(n) + 127) << 23); }
+
+// In ptx.cu.
+DEVICE double rough_reciprocal(double x);
 
 // Newton's method from the hardware's estimate. The last step rounds correctly (Markstein, 1990)
 // unless the mantissa is all ones; there the estimate's low word tips it the right way.
-__device__ __forceinline__ double reciprocal(double x) {
-  double y;
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
-  y = __hiloint2double(__double2hiint(y), __double2hiint(x) + 0x300402);
+DEVICE double reciprocal(double x) {
+  double y = __hiloint2double(__double2hiint(rough_reciprocal(x)), __double2hiint(x) + 0x300402);
   double error = fma(-x, y, 1.0);
   y = fma(y, fma(error, error, error), y);
   return fma(y, fma(-x, y, 1.0), y);
 }
+DEVICE float reciprocal(float x) { return 1.0f / x; }
+
+struct Quad { real x, y, z, w; };

@@ -1,9 +1,9 @@
 //! Launches that wait to be issued together. A sequence seen twice becomes a CUDA graph, which
 //! spares the gaps between short kernels.
 
-use super::driver::{Graph, Memory, Outcome};
-use super::kernels::Launcher;
-use crate::backend::Launch;
+use super::driver::{Buffer, Graph, Outcome};
+use super::launcher::Launcher;
+use crate::backend::program::Launch;
 
 const LONGEST: usize = 1024;
 /// Shorter sequences gain nothing from a graph.
@@ -37,13 +37,13 @@ impl Queue {
         self.seen.clear();
     }
 
-    pub fn flush(&mut self, launcher: Launcher, stamps: &Memory) -> Outcome {
+    pub fn flush(&mut self, launcher: Launcher, stamps: &Buffer) -> Outcome {
         let outcome = self.issue(launcher, stamps);
         self.waiting.clear();
         outcome
     }
 
-    fn issue(&mut self, launcher: Launcher, stamps: &Memory) -> Outcome {
+    fn issue(&mut self, launcher: Launcher, stamps: &Buffer) -> Outcome {
         let one_by_one = || {
             self.waiting.iter().try_for_each(|&order| match order {
                 Order::Run(launch) => launcher.whole(launch),

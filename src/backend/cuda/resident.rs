@@ -2,11 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::driver::{Memory, Outcome, Stream};
+use super::driver::{Buffer, Outcome, Stream};
+use super::reductions::Reductions;
+use super::source::LANES;
 use super::tile_lists::TileLists;
-use crate::backend::layout::Layout;
-use crate::backend::memory::Space;
 use crate::backend::transfer::{Rows, Transfer};
+use crate::backend::workload::Workload;
+use crate::kernel::Space;
 
 /// The twin of `Plan` in prelude.cu.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -17,7 +19,7 @@ pub struct GpuPlan {
     inverse_mass: u64,
     slots: u64,
     alarm: u64,
-    lengths: [u64; 3],
+    slots_length: u64,
     rows: [u32; 3],
     nodes: u32,
     rim_nodes: u32,
@@ -37,17 +39,18 @@ pub struct GpuTransfer {
 
 pub struct Resident {
     pub plan: GpuPlan,
-    pub arena: Memory,
+    pub arena: Buffer,
     /// One field in the host's order, on its way in or out.
-    pub staging: Memory,
-    pub alarm: Memory,
-    tables: [Memory; 9],
-    row_lists: Vec<Memory>,
+    pub staging: Buffer,
+    pub alarm: Buffer,
+    pub reductions: Reductions,
+    tables: [Buffer; 9],
+    row_lists: Vec<Buffer>,
 }
 
 impl Resident {
-    pub fn new(layout: &Layout, lists: &TileLists, stream: &Stream) -> Outcome<Self> {
-        let (program, tiling) = (&layout.program, &layout.plan.tiling);
+    pub fn new(workload: &Workload, lists: &TileLists, stream: &Stream) -> Outcome<Self> {
+        let (program, tiling) = (&workload.program, &workload.plan.tiling);
         let shape = &program.shape;
         let tables = [
             stream.uploaded(&lists.tiles)?,
@@ -56,13 +59,13 @@ impl Resident {
             stream.uploaded(&tiling.inner_parts)?,
             stream.uploaded(&tiling.rim_parts)?,
             stream.uploaded(&tiling.rim)?,
-            stream.uploaded(&layout.plan.neighbours.starts)?,
+            stream.uploaded(&workload.plan.neighbours.starts)?,
             stream.uploaded(&lists.neighbour_places)?,
-            stream.uploaded(&layout.node_ids)?,
+            stream.uploaded(&workload.node_ids)?,
         ];
         let row_lists =
-            Rows::ALL.iter().map(|list| stream.uploaded(list.of(&layout.plan))).collect::<Outcome<_>>()?;
-        let (arena, alarm) = (Memory::on_device(program.bytes())?, Memory::on_device(8)?);
+            Rows::ALL.iter().map(|list| stream.uploaded(list.of(&workload.plan))).collect::<Outcome<_>>()?;
+        let (arena, alarm) = (Buffer::on_device(program.bytes())?, Buffer::on_device(8)?);
         stream.fill(&arena, 0)?;
         stream.fill(&alarm, 0xff)?;
 
@@ -70,16 +73,20 @@ impl Resident {
         let plan = GpuPlan {
             tables: tables.each_ref().map(|table| table.address),
             inverse_mass: arena.at(program.inverse_jacobian_sum.0.offset, shape.nodes),
-            slots: arena.at(program.parts_offset(), 0),
+            slots: arena.at(program.parts_offset, 0),
             alarm: alarm.address,
-            lengths: spaces.map(|space| shape.length(space) as u64),
+            slots_length: shape.length(Space::Slots) as u64,
             rows: spaces.map(|space| shape.rows(space) as u32),
             nodes: shape.nodes as u32,
             rim_nodes: tiling.rim_nodes() as u32,
             _padding: 0,
         };
-        let staging = Memory::on_device(shape.nodes * shape.levels * size_of::<f64>())?;
-        Ok(Self { plan, arena, staging, alarm, tables, row_lists })
+        let fields =
+            program.arrays.iter().filter(|array| matches!(array.space, Space::Nodes | Space::List(_)));
+        let largest = fields.filter_map(|array| Some(shape.own_rows(array.space) * array.levels?)).max();
+        let staging = Buffer::on_device(largest.unwrap_or(0) * size_of::<f64>())?;
+        let reductions = Reductions::new(program, &arena, stream)?;
+        Ok(Self { plan, arena, staging, alarm, reductions, tables, row_lists })
     }
 
     pub fn bytes(&self) -> usize {
@@ -92,32 +99,15 @@ impl Resident {
     }
 
     /// The arguments of a transfer, and the threads that it needs.
-    pub fn transfer(
-        &self,
-        layout: &Layout,
-        transfer: &Transfer,
-        buffer: &Memory,
-        into_arena: bool,
-    ) -> (GpuTransfer, usize) {
-        let shape = &layout.program.shape;
-        let Transfer { members, levels, row_step, level_step, space, .. } = *transfer;
-        let count = transfer.list.of(&layout.plan).len();
-        let sizes = [
-            count,
-            shape.rows(space),
-            shape.length(space),
-            members,
-            levels,
-            row_step,
-            level_step,
-            into_arena.into(),
-        ];
+    pub fn transfer(&self, transfer: &Transfer, buffer: &Buffer, into_arena: bool) -> (GpuTransfer, usize) {
+        let Transfer { count, rows, member_length, members, levels, row_step, level_step, .. } = *transfer;
+        let sizes = [count, rows, member_length, members, levels, row_step, level_step, into_arena.into()];
         let arguments = GpuTransfer {
-            arena: self.arena.at(transfer.arena_offset, members * shape.length(space)),
+            arena: self.arena.at(transfer.arena_offset, members * member_length),
             buffer: buffer.at(transfer.buffer_offset, count * members * levels),
-            list: self.row_lists[transfer.list as usize].address,
+            list: transfer.list.map_or(0, |list| self.row_lists[list as usize].address),
             sizes: sizes.map(|size| size as u64),
         };
-        (arguments, count * members * levels.next_multiple_of(shape.lanes))
+        (arguments, count * members * levels.next_multiple_of(LANES))
     }
 }

@@ -1,14 +1,15 @@
-//! Sets a recorded kernel into its frame of CUDA C.
+//! Sets a printed kernel into its frame of CUDA C.
 
-use super::LANES;
+use super::printer::Printed;
 use super::tile_lists::TileExtent;
-use crate::backend::line::PARTNERS;
-use crate::backend::memory::Space;
-use crate::backend::program::Array;
-use crate::backend::record::Recording;
-use crate::backend::{Kernel, Profile};
+use crate::backend::program::Task;
+use crate::kernel::line::PARTNERS;
+use crate::kernel::{Precision, Profile, Usage};
+use crate::numerics::ExactSum;
 use crate::numerics::gll::{DERIVATIVE, NP, POINTS};
 
+/// Adjacent levels stored together: 64 bytes, and a quarter of a warp.
+pub const LANES: usize = 8;
 /// Registers for a thread. A stage's fill a multiprocessor with a tile of 16; column kernels do
 /// best with many threads, unless their profiles crowd those out anyway.
 const STAGE_REGISTERS: usize = 128;
@@ -18,6 +19,8 @@ const LARGE_COLUMN_REGISTERS: usize = 64;
 const FEW_PROFILES: usize = 6;
 /// What a stage's team finishes in two rounds. `INNER_NODES` in stage.cu is its twin.
 pub const INNER_NODES_PER_ELEMENT: usize = 8;
+/// The teams that share each term of a reduction.
+pub const TEAMS_PER_TERM: usize = 64;
 /// The most chunks of a column that have threads of their own.
 const GREATEST_DEPTH: usize = 16;
 
@@ -29,167 +32,154 @@ pub struct Source {
 }
 
 /// The tracers whose fields are in shared memory at once; 0 for a stage that has none.
-fn ring(recording: &Recording) -> usize {
-    if recording.prelude.is_some() { 3 } else { 0 }
+fn ring(printed: &Printed) -> usize {
+    if printed.prelude.is_some() { 3 } else { 0 }
 }
 
 /// The size of `Scratch` in stage.cu: the shared memory of a stage's team.
-pub fn stage_bytes(recording: &Recording, tile: TileExtent) -> usize {
-    let (inputs, ring) = (&recording.inputs, ring(recording));
+pub fn stage_bytes(printed: &Printed, usage: &Usage, tile: TileExtent, precision: Precision) -> usize {
+    let (inputs, ring) = (&printed.inputs, ring(printed));
     let common = inputs.common.len() * tile.nodes + 1;
     let tracers = ring * (inputs.of_tracer.len() * tile.nodes + inputs.cells.len() * tile.cells) + 1;
-    let parts = if ring > 0 { 2 } else { 1 } * recording.parts * (POINTS * tile.elements + 1) + 1;
-    let metric = (inputs.metric_terms() * tile.elements + 1) * POINTS;
-    let per_inner_node = size_of::<[u32; 4]>() + size_of::<f64>();
+    let parts = if ring > 0 { 2 } else { 1 } * usage.parts * (POINTS * tile.elements + 1) + 1;
+    let metric = (inputs.metric_terms(inputs.metrics.len()) * tile.elements + 1) * POINTS;
+    let per_inner_node = size_of::<[u32; 4]>() + precision.bytes();
     let tables = per_inner_node * INNER_NODES_PER_ELEMENT * tile.elements
         + size_of::<[u32; 2]>() * tile.rim_parts
         + size_of::<u32>() * (tile.nodes + tile.cells);
-    ((common + tracers + parts) * LANES + metric) * size_of::<f64>() + tables
+    ((common + tracers + parts) * LANES + metric) * precision.bytes() + tables
 }
 
-fn is_large(recording: &Recording) -> bool {
-    recording.profiles > FEW_PROFILES
+fn is_large(usage: &Usage) -> bool {
+    usage.profiles > FEW_PROFILES
 }
 
 /// What one column takes of a team.
+#[derive(Clone, Copy)]
 pub struct ColumnCut {
     /// Chunks of levels that have threads of their own.
     pub depth: usize,
-    /// Doubles of shared memory.
+    /// Reals of shared memory, and their bytes.
     length: usize,
+    pub bytes: usize,
 }
 
 impl ColumnCut {
-    pub fn new(recording: &Recording) -> Self {
-        let levels_per_thread = if is_large(recording) { 2 } else { 3 };
-        let used = recording.profiles * Profile::length(recording.levels) + recording.totals;
-        Self {
-            depth: recording.levels.div_ceil(levels_per_thread * LANES).min(GREATEST_DEPTH),
-            // An odd multiple of 8, with room for the skew of `COLUMN_SCRATCH` in column.cu.
-            length: ((used + 7).div_ceil(8) | 1) * 8,
-        }
+    pub fn new(printed: &Printed, usage: &Usage, precision: Precision) -> Self {
+        let levels_per_thread = if is_large(usage) { 2 } else { 3 };
+        let used = usage.profiles * Profile::length(usage.levels) + printed.totals;
+        // An odd multiple of 8, with room for the skew of `COLUMN_SCRATCH` in column.cu.
+        let length = ((used + 7).div_ceil(8) | 1) * 8;
+        let depth = usage.levels.div_ceil(levels_per_thread * LANES).min(GREATEST_DEPTH);
+        Self { depth, length, bytes: length * precision.bytes() }
     }
 
     pub fn threads(&self) -> usize {
         LANES * self.depth
     }
-
-    pub fn bytes(&self) -> usize {
-        self.length * size_of::<f64>()
-    }
 }
 
-pub fn service() -> Source {
-    Source { text: [include_str!("prelude.cu"), include_str!("service.cu")].concat(), registers: 64 }
+/// Macros and their values.
+type Definitions = Vec<(&'static str, String)>;
+
+/// A frame after the prelude, and after the definitions that fill it in.
+fn unit(name: &str, precision: Precision, definitions: Definitions, frame: &str) -> String {
+    let real = if precision == Precision::Double { "double" } else { "float" };
+    let definitions: String =
+        definitions.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
+    let (prelude, ptx) = (include_str!("prelude.cu"), include_str!("ptx.cu"));
+    format!("// {name}\ntypedef {real} real;\n{definitions}{prelude}{ptx}{frame}")
+}
+
+pub fn service(precision: Precision) -> Source {
+    let definitions = vec![
+        ("SUM_DIGITS", (ExactSum::WORDS - 1).to_string()),
+        ("TEAMS_PER_TERM", TEAMS_PER_TERM.to_string()),
+    ];
+    let frame = concat!(include_str!("service.cu"), include_str!("reduce.cu"));
+    Source { text: unit("service", precision, definitions, frame), registers: 64 }
 }
 
 /// The text depends on the mesh only through the extent of its tiles, and not on the rank.
-pub fn of(kernel: &Kernel, arrays: &[Array], tile: TileExtent) -> Source {
-    let recording = &kernel.recording;
-    let (definitions, frame, registers) = if kernel.is_stage() {
-        let frame = include_str!("stage.cu")
-            .replace("ELEMENT_PRELUDE", recording.prelude.as_deref().unwrap_or_default())
-            .replace("ELEMENT_BODY", &recording.body)
-            .replace("NODE_BODY", &recording.node_body);
-        (stage_definitions(recording, tile), frame, STAGE_REGISTERS)
+pub fn of(task: &Task, printed: &Printed, tile: TileExtent, precision: Precision) -> Source {
+    let usage = &task.usage;
+    let (mut definitions, frame, registers) = if task.is_stage() {
+        (stage_definitions(printed, usage, tile, precision), include_str!("stage.cu"), STAGE_REGISTERS)
     } else {
-        let frame = include_str!("column.cu").replace("COLUMN_BODY", &recording.body);
-        (
-            column_definitions(recording, arrays),
-            frame,
-            if is_large(recording) { LARGE_COLUMN_REGISTERS } else { COLUMN_REGISTERS },
-        )
+        let registers = if is_large(usage) { LARGE_COLUMN_REGISTERS } else { COLUMN_REGISTERS };
+        (column_definitions(printed, usage, precision), include_str!("column.cu"), registers)
     };
-    let common = [("PARAMETERS", parameters(recording)), ("MEMBERS", format!("{}u", recording.members))];
-    let definitions: String = common
-        .into_iter()
-        .chain(definitions)
-        .map(|(name, value)| format!("#define {name} {value}\n"))
-        .collect();
     // The shortest decimal that Rust prints parses back to the same double.
-    let literals: String =
-        recording.literals.iter().map(|&bits| format!("{:e}, ", f64::from_bits(bits))).collect();
-    let (name, prelude) = (kernel.name, include_str!("prelude.cu"));
-    Source {
-        text: format!(
-            "// {name}\n{definitions}__constant__ double literals[] = {{{literals}0}};\n{prelude}{frame}"
-        ),
-        registers,
-    }
+    let literals = printed.literals.iter().map(|&bits| format!("{:e}, ", f64::from_bits(bits)));
+    definitions.extend([
+        ("LITERALS", literals.collect()),
+        ("PARAMETERS", printed.parameters.iter().map(|parameter| format!(", {parameter}")).collect()),
+        ("MEMBERS", format!("{}u", usage.members)),
+        ("COMMON_INPUTS(X)", applied(&printed.inputs.common)),
+        ("TRACER_INPUTS(X)", applied(&printed.inputs.of_tracer)),
+    ]);
+    Source { text: unit(task.name, precision, definitions, frame), registers }
 }
 
-fn stage_definitions(recording: &Recording, tile: TileExtent) -> Vec<(&'static str, String)> {
-    let inputs = &recording.inputs;
-    let row = |i: usize| PARTNERS.map(|partner| format!("{:e}", DERIVATIVE[i][i ^ partner])).join(", ");
+fn stage_definitions(
+    printed: &Printed,
+    usage: &Usage,
+    tile: TileExtent,
+    precision: Precision,
+) -> Definitions {
+    let inputs = &printed.inputs;
+    let row = |i: usize| {
+        PARTNERS.map(|partner| format!("{:e}", precision.round(DERIVATIVE[i][i ^ partner]))).join(", ")
+    };
     let rows: String = (0..NP).map(|i| format!("{{{}}}, ", row(i))).collect();
+    let metric = |(index, (address, terms)): (usize, &(String, usize))| {
+        format!("X({}, {terms}, {address}) ", inputs.metric_terms(index))
+    };
     vec![
-        ("CHUNKS", recording.levels.div_ceil(LANES).to_string()),
-        ("PARTS", recording.parts.to_string()),
-        ("RING", ring(recording).to_string()),
+        ("CHUNKS", usage.levels.div_ceil(LANES).to_string()),
+        ("PARTS", usage.parts.to_string()),
+        ("RING", ring(printed).to_string()),
         ("DERIVATIVE_ROW_VALUES", format!("{{{rows}}}")),
         ("COMMON_FIELDS", inputs.common.len().to_string()),
         ("TRACER_FIELDS", inputs.of_tracer.len().to_string()),
         ("CELL_FIELDS", inputs.cells.len().to_string()),
         ("NODE_FIELDS", inputs.of_node.len().to_string()),
-        ("COMMON_INPUTS(X)", applied(inputs.common.iter().enumerate())),
-        ("TRACER_INPUTS(X)", applied(inputs.of_tracer.iter().enumerate())),
-        ("CELL_INPUTS(X)", applied(inputs.cells.iter().enumerate())),
-        ("NODE_INPUTS(X)", applied(inputs.of_node.iter().enumerate())),
-        ("METRIC_TERMS", inputs.metric_terms().to_string()),
-        (
-            "METRICS(X)",
-            inputs
-                .metrics
-                .iter()
-                .map(|(first, terms, address)| format!("X({first}, {terms}, {address}) "))
-                .collect(),
-        ),
+        ("CELL_INPUTS(X)", applied(&inputs.cells)),
+        ("NODE_INPUTS(X)", applied(&inputs.of_node)),
+        ("METRIC_TERMS", inputs.metric_terms(inputs.metrics.len()).to_string()),
+        ("METRICS(X)", inputs.metrics.iter().enumerate().map(metric).collect()),
         ("TILE", tile.elements.to_string()),
         ("NODES", tile.nodes.to_string()),
         ("CELLS", tile.cells.to_string()),
         ("RIM_PARTS", tile.rim_parts.to_string()),
         ("MOST_NEIGHBOURS", tile.neighbours.to_string()),
-        ("SCRATCH_BYTES", stage_bytes(recording, tile).to_string()),
+        ("SCRATCH_BYTES", stage_bytes(printed, usage, tile, precision).to_string()),
+        ("ELEMENT_PRELUDE", statements(printed.prelude.as_deref().unwrap_or_default())),
+        ("ELEMENT_BODY", statements(&printed.body)),
+        ("NODE_BODY", statements(&printed.node_body)),
     ]
 }
 
-fn column_definitions(recording: &Recording, arrays: &[Array]) -> Vec<(&'static str, String)> {
-    let cut = ColumnCut::new(recording);
-    let fields = |per_tracer: bool| {
-        let fields = recording
-            .accesses
-            .iter()
-            .filter(|access| access.reads && arrays[access.place.array].space == Space::Nodes);
-        applied(
-            fields
-                .filter(|access| (access.place.stride != 0) == per_tracer)
-                .map(|access| &access.address)
-                .enumerate(),
-        )
-    };
+fn column_definitions(printed: &Printed, usage: &Usage, precision: Precision) -> Definitions {
+    let cut = ColumnCut::new(printed, usage, precision);
     vec![
-        ("LEVELS", recording.levels.to_string()),
-        ("IS_LARGE", is_large(recording).to_string()),
+        ("LEVELS", usage.levels.to_string()),
+        ("IS_LARGE", is_large(usage).to_string()),
         ("DEPTH", cut.depth.to_string()),
         ("MARGIN", Profile::MARGIN.to_string()),
-        ("PROFILES", recording.profiles.to_string()),
-        ("PROFILE_LENGTH", Profile::length(recording.levels).to_string()),
+        ("PROFILES", usage.profiles.to_string()),
+        ("PROFILE_LENGTH", Profile::length(usage.levels).to_string()),
         ("COLUMN_LENGTH", cut.length.to_string()),
-        ("COMMON_INPUTS(X)", fields(false)),
-        ("TRACER_INPUTS(X)", fields(true)),
+        ("COLUMN_BODY", statements(&printed.body)),
     ]
+}
+
+/// A macro's value, a statement to a line.
+fn statements(lines: &[String]) -> String {
+    lines.iter().map(|line| format!("\\\n  {line}")).collect()
 }
 
 /// A macro `X` applied to each number and address.
-fn applied<'a>(entries: impl Iterator<Item = (usize, &'a String)>) -> String {
-    entries.map(|(number, address)| format!("X({number}, {address}) ")).collect()
-}
-
-/// Each array is one parameter, however many handles name it, so none aliases another.
-fn parameters(recording: &Recording) -> String {
-    let arrays = recording.arrays.iter().enumerate().map(|(i, &array)| {
-        let written = recording.accesses.iter().any(|access| access.place.array == array && access.writes);
-        format!(", {}double* __restrict__ const a{i}", if written { "" } else { "const " })
-    });
-    arrays.chain((0..recording.givens.len()).map(|i| format!(", const double g{i}"))).collect()
+fn applied(addresses: &[String]) -> String {
+    addresses.iter().enumerate().map(|(number, address)| format!("X({number}, {address}) ")).collect()
 }

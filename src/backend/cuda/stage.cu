@@ -5,46 +5,44 @@
 // the fields common to all tracers for the next chunk, and a ring of the next few tracers' fields.
 // The metric, the tile's index tables and the parts are there too, so nothing waits on the caches.
 
-struct Quad { double x, y, z, w; };
-
 constexpr unsigned THREADS = 32 * TILE, POINTS = 16 * TILE, INNER_NODES = 8 * TILE;
 
 // Rows of 8 lanes. `stage_bytes` in the Rust source gives the size of all this.
 struct Scratch {
-  double common[COMMON_FIELDS * NODES + 1][8];
-  double ring[RING * (TRACER_FIELDS * NODES + CELL_FIELDS * CELLS) + 1][8];
+  real common[COMMON_FIELDS * NODES + 1][8];
+  real ring[RING * (TRACER_FIELDS * NODES + CELL_FIELDS * CELLS) + 1][8];
   // Tracers take two sets in turn, which spares a barrier. Each part ends in a row of -0, which
   // stands for a missing part: adding it changes no value.
-  double parts[(RING > 0 ? 2 : 1) * PARTS * (POINTS + 1) + 1][8];
-  double metric[METRIC_TERMS * TILE + 1][16];
+  real parts[(RING > 0 ? 2 : 1) * PARTS * (POINTS + 1) + 1][8];
+  real metric[METRIC_TERMS * TILE + 1][16];
   // Byte offsets, of each inner node's parts; of each rim part, with its slot; and the arena's rows.
   uint4 inner_parts[INNER_NODES];
-  double inverse_mass[INNER_NODES];
+  real inverse_mass[INNER_NODES];
   uint2 rim_parts[RIM_PARTS];
   unsigned rows[NODES + CELLS];
 };
 static_assert(sizeof(Scratch) == SCRATCH_BYTES, "the Rust source has another layout");
 
-__device__ __forceinline__ double at_byte(const void* base, unsigned offset) { return *(const double*)((const char*)base + offset); }
+DEVICE real at_byte(const void* base, unsigned offset) { return *(const real*)((const char*)base + offset); }
 
 // Row i of the derivative matrix, in the order in which it meets the threads i ^ 1, i ^ 2, i ^ 3 and i.
 __device__ const Quad DERIVATIVE_ROWS[4] = DERIVATIVE_ROW_VALUES;
 
-__device__ __forceinline__ double partner(double f, unsigned line) { return __shfl_xor_sync(WHOLE_WARP, f, 8 * line); }
+DEVICE real partner(real f, unsigned line) { return __shfl_xor_sync(WHOLE_WARP, f, 8 * line); }
 
-__device__ __forceinline__ double across_threads(const Quad& row, double diagonal, double f, double onto) {
+DEVICE real across_threads(const Quad& row, real diagonal, real f, real onto) {
   return fma(f, diagonal, fma(partner(f, 3), row.z, fma(partner(f, 2), row.y, fma(partner(f, 1), row.x, onto))));
 }
 
-__device__ __forceinline__ double element_sum(double f) {
+DEVICE real element_sum(real f) {
   f = f + partner(f, 1);
   return f + partner(f, 2);
 }
 
-struct Least { static __device__ __forceinline__ double of(double a, double b) { return b < a ? b : a; } };
-struct Greatest { static __device__ __forceinline__ double of(double a, double b) { return b > a ? b : a; } };
+struct Least { static DEVICE real of(real a, real b) { return b < a ? b : a; } };
+struct Greatest { static DEVICE real of(real a, real b) { return b > a ? b : a; } };
 
-template <class Extremum> __device__ __forceinline__ double element_extremum(double f) {
+template <class Extremum> DEVICE real element_extremum(real f) {
   f = Extremum::of(f, partner(f, 1));
   return Extremum::of(f, partner(f, 2));
 }
@@ -53,8 +51,8 @@ template <class Extremum> __device__ __forceinline__ double element_extremum(dou
 struct Neighbourhood { unsigned own, first, second, further, end; };
 
 template <class Extremum>
-__device__ __forceinline__ double around(const double* cells, const Neighbourhood& near, const unsigned short* places) {
-  double f = Extremum::of(at_byte(cells, near.own), Extremum::of(at_byte(cells, near.first), at_byte(cells, near.second)));
+DEVICE real around(const real* cells, const Neighbourhood& near, const unsigned short* places) {
+  real f = Extremum::of(at_byte(cells, near.own), Extremum::of(at_byte(cells, near.first), at_byte(cells, near.second)));
   if (MOST_NEIGHBOURS > 8) {
     #pragma unroll 1
     for (unsigned i = near.further; i < near.end; i += 4) f = Extremum::of(f, cells[8 * __ldg(places + i) + threadIdx.x % 8]);
@@ -62,40 +60,18 @@ __device__ __forceinline__ double around(const double* cells, const Neighbourhoo
   return element_extremum<Extremum>(f);
 }
 
-// Volatile, so that the terms are read where they are used and do not fill the registers.
-__device__ __forceinline__ Quad metric_line(const double* line) {
-  const unsigned address = __cvta_generic_to_shared(line);
+DEVICE Quad metric_line(const real* line) {
   Quad terms;
-  asm volatile("ld.shared.v2.f64 {%0, %1}, [%2];" : "=d"(terms.x), "=d"(terms.y) : "r"(address));
-  asm volatile("ld.shared.v2.f64 {%0, %1}, [%2 + 16];" : "=d"(terms.z), "=d"(terms.w) : "r"(address));
+  read_line(line, terms.x, terms.y, terms.z, terms.w);
   return terms;
 }
 
-__device__ __forceinline__ Quad gather(const double* rows, uint4 at) {
+DEVICE Quad gather(const real* rows, uint4 at) {
   return {at_byte(rows, at.x), at_byte(rows, at.y), at_byte(rows, at.z), at_byte(rows, at.w)};
 }
 
-#if __CUDA_ARCH__ >= 800
-__device__ __forceinline__ void copy_pair(double* to, const double* from) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" :: "r"((unsigned)__cvta_generic_to_shared(to)), "l"(from) : "memory");
-}
-__device__ __forceinline__ void end_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
-template <int PENDING> __device__ __forceinline__ void await_copies() { asm volatile("cp.async.wait_group %0;" :: "n"(PENDING) : "memory"); }
-#else
-__device__ __forceinline__ void copy_pair(double* to, const double* from) { *(double2*)to = *(const double2*)from; }
-__device__ __forceinline__ void end_copy_group() {}
-template <int PENDING> __device__ __forceinline__ void await_copies() {}
-#endif
-
-// Starts some adjacent rows on their way to the L2 cache.
-__device__ __forceinline__ void prefetch_rows(const double* first, unsigned rows) {
-#if __CUDA_ARCH__ >= 900
-  if (rows > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" :: "l"(first), "r"(64 * rows));
-#endif
-}
-
 // This thread's entry of a table's range, if there is one.
-template <class Entry> __device__ __forceinline__ Entry entry(const Entry* table, unsigned first, unsigned count) {
+template <class Entry> DEVICE Entry entry(const Entry* table, unsigned first, unsigned count) {
   return threadIdx.x < count ? __ldg(table + first + threadIdx.x) : Entry{};
 }
 
@@ -114,7 +90,7 @@ template <class Entry> __device__ __forceinline__ Entry entry(const Entry* table
     if (const unsigned item = round * (THREADS / width) + threadIdx.x / width; item < (count))
 
 extern "C" __global__ void tiles(const Plan plan, const uint2 first_tile_and_span PARAMETERS) {
-  extern __shared__ __align__(128) char shared_memory[];
+  SHARED_MEMORY;
   Scratch& scratch = *(Scratch*)shared_memory;
   constexpr unsigned SLOT_ROWS = TRACER_FIELDS * NODES + CELL_FIELDS * CELLS;
 
@@ -131,7 +107,7 @@ extern "C" __global__ void tiles(const Plan plan, const uint2 first_tile_and_spa
   const ushort4 listed = __ldg(plan.element_places + 4 * element + line);
   const unsigned neighbours = __ldg(plan.neighbour_starts + element), neighbours_end = __ldg(plan.neighbour_starts + element + 1);
   const ushort4 places = entry(plan.inner_parts, tile.first_node, tile.inner_nodes);
-  const double inverse_mass = entry(plan.inverse_mass, tile.first_node, tile.inner_nodes);
+  const real inverse_mass = entry(plan.inverse_mass, tile.first_node, tile.inner_nodes);
   const uint2 rim_part = entry(plan.rim_parts, tile.first_rim_part, tile.rim_parts);
   const Quad derivative = DERIVATIVE_ROWS[line];
   if (threadIdx.x < tile.nodes) scratch.rows[threadIdx.x] = 8 * listed_row;
@@ -147,16 +123,16 @@ extern "C" __global__ void tiles(const Plan plan, const uint2 first_tile_and_spa
   #define COPY_NODES(input, array) copy_pair(to + (input * NODES + i) * 8 + pair, (array) + (chunk * plan.node_rows * 8 + pair + scratch.rows[i]));
   #define COPY_CELLS(input, array) \
     copy_pair(to + (TRACER_FIELDS * NODES + input * CELLS + i) * 8 + pair, (array) + (chunk * plan.cell_rows * 8 + pair + scratch.rows[NODES + i]));
-  #define PREFETCH_INNER(input, array) prefetch_rows((array) + (chunk * plan.node_rows + tile.first_node) * 8, tile.inner_nodes);
+  #define PREFETCH_INNER(input, array) prefetch_bytes((array) + (chunk * plan.node_rows + tile.first_node) * 8, ROW_BYTES * tile.inner_nodes);
   const auto fetch_common = [&](unsigned chunk) {
-    double* const to = scratch.common[0];
+    real* const to = scratch.common[0];
     SHARE(i, tile.nodes, NODES, 4) { COMMON_INPUTS(COPY_NODES) }
   };
   unsigned chunk_to_fetch = first_chunk, tracer_to_fetch = 0;
   const auto fetch_next_tracer = [&](unsigned slot) {
     const unsigned chunk = chunk_to_fetch, q = tracer_to_fetch;
     if (RING == 0 || chunk >= end_chunk) return;
-    double* const to = scratch.ring[slot * SLOT_ROWS];
+    real* const to = scratch.ring[slot * SLOT_ROWS];
     SHARE(i, tile.nodes, NODES, 4) { TRACER_INPUTS(COPY_NODES) }
     if (CELL_FIELDS > 0) SHARE(i, tile.cells, CELLS, 4) { CELL_INPUTS(COPY_CELLS) }
     if (NODE_FIELDS > 0 && threadIdx.x == THREADS - 1) { NODE_INPUTS(PREFETCH_INNER) }
@@ -174,7 +150,7 @@ extern "C" __global__ void tiles(const Plan plan, const uint2 first_tile_and_spa
   }
 
   if (PARTS > 0) {
-    const auto offset = [](unsigned place) { return 64 * min(place, POINTS); };
+    const auto offset = [](unsigned place) { return ROW_BYTES * min(place, POINTS); };
     if (threadIdx.x < tile.inner_nodes) {
       scratch.inner_parts[threadIdx.x] = {offset(places.x), offset(places.y), offset(places.z), offset(places.w)};
       scratch.inverse_mass[threadIdx.x] = inverse_mass;
@@ -185,8 +161,8 @@ extern "C" __global__ void tiles(const Plan plan, const uint2 first_tile_and_spa
 
   const bool keeps = threadIdx.x / 32 < tile.elements && line == 0;
   const unsigned own_cell = 8 * element + lane;
-  const double line_weight = __hiloint2double(line == 0 || line == 3 ? 0x3ff00000 : 0x40140000, 0);  // 1 or 5
-  const auto in_list = [&](unsigned place) { return 64 * place + 8 * lane; };
+  const real line_weight = line == 0 || line == 3 ? (real)1 : (real)5;
+  const auto in_list = [&](unsigned place) { return ROW_BYTES * place + (unsigned)sizeof(real) * lane; };
   const uint4 points = {in_list(listed.x), in_list(listed.y), in_list(listed.z), in_list(listed.w)};
 #if CELL_FIELDS > 0
   const unsigned neighbour = neighbours + line;
@@ -209,12 +185,12 @@ extern "C" __global__ void tiles(const Plan plan, const uint2 first_tile_and_spa
 
     #pragma unroll 1
     for (unsigned q = 0; q < MEMBERS; q++, turn++) {
-      double* const parts = scratch.parts[RING > 0 ? turn % 2 * PARTS * (POINTS + 1) : 0];
-      const double* const current = scratch.ring[slot * SLOT_ROWS];
+      real* const parts = scratch.parts[RING > 0 ? turn % 2 * PARTS * (POINTS + 1) : 0];
+      const real* const current = scratch.ring[slot * SLOT_ROWS];
       ELEMENT_BODY
 
       // The nodes' own values travel while the thread waits for the others.
-      double node_inputs[2][NODE_FIELDS + 1] = {};
+      real node_inputs[2][NODE_FIELDS + 1] = {};
       #define LOAD_INNER(input, array) node_inputs[round][input] = __ldcg((array) + (first_inner + 8 * inner));
       SHARE(inner, tile.inner_nodes, INNER_NODES, 8) { NODE_INPUTS(LOAD_INNER) }
 
@@ -238,7 +214,7 @@ extern "C" __global__ void tiles(const Plan plan, const uint2 first_tile_and_spa
       SHARE(inner, tile.inner_nodes, INNER_NODES, 8) {
         const unsigned row = tile.first_node + inner, here = first_inner + 8 * inner;
         const uint4 places = scratch.inner_parts[inner];
-        const double inverse_mass = scratch.inverse_mass[inner];
+        const real inverse_mass = scratch.inverse_mass[inner];
         NODE_BODY
       }
       #undef SUM_OF_PARTS
@@ -258,16 +234,16 @@ extern "C" __global__ void rim(const Plan plan, const uint2 unused PARAMETERS) {
   const uint2 entry = __ldg(plan.rim + node);
   const unsigned row = entry.x, count = __ldg(plan.rim + node + 1).y - entry.y;
   const unsigned here = (chunk * plan.node_rows + row) * 8 + lane;
-  const double inverse_mass = __ldg(plan.inverse_mass + row);
-  const double* const slots = plan.slots + q * PARTS * plan.slots_length + (chunk * plan.slot_rows + entry.y) * 8 + lane;
+  const real inverse_mass = __ldg(plan.inverse_mass + row);
+  const real* const slots = plan.slots + q * PARTS * plan.slots_length + (chunk * plan.slot_rows + entry.y) * 8 + lane;
 
-  double node_inputs[NODE_FIELDS + 1], sums[PARTS];
+  real node_inputs[NODE_FIELDS + 1], sums[PARTS];
   #define LOAD_RIM(input, array) node_inputs[input] = (array)[here];
   NODE_INPUTS(LOAD_RIM)
   // Adding -0 for a missing part changes no value.
   #pragma unroll
   for (unsigned part = 0; part < PARTS; part++) {
-    const auto slot = [&](unsigned i) { return i < count ? __ldg(slots + part * plan.slots_length + 8 * i) : -0.0; };
+    const auto slot = [&](unsigned i) { return i < count ? __ldg(slots + part * plan.slots_length + 8 * i) : (real)-0.0; };
     sums[part] = slot(0) + slot(1) + slot(2) + slot(3);
   }
   #pragma unroll 1

@@ -1,12 +1,12 @@
 //! How the target layers lie across the source layers.
 
-use super::Profiles;
-use crate::backend::{Column, Level, Profile, Real, Var};
+use super::profiles::Profiles;
+use crate::kernel::{Column, Level, Primitives, Profile, Real, Var};
 
 /// Finds the source layer of each target interface, once for all fields.
 #[inline(always)]
 pub(super) fn locate_interfaces<C: Column>(column: C, at: Profiles, target_thickness: Profile) {
-    let (zero, one, depth) = (C::R::zero(), C::R::lit(1.0), column.depth());
+    let (zero, depth) = (C::R::zero(), column.depth());
     let (source_top, target_top) = (at.mean, at.edge);
     let (mut source_sum, mut target_sum) = (Var::new(zero), Var::new(zero));
     for k in column.downward(0..depth) {
@@ -22,17 +22,17 @@ pub(super) fn locate_interfaces<C: Column>(column: C, at: Profiles, target_thick
     }
     for k in column.layers() {
         let position = k.get(target_top);
-        let mut layer = Var::new(k.index() - C::R::select(position.lt(k.get(source_top)), one, zero));
+        let mut layer = Var::new(k.index() - position.lt(k.get(source_top)).select_int(1, 0));
         for () in C::R::repeat(depth as usize) {
             let lies_above = position.lt(k.at(source_top, layer.get()));
-            let lies_below = position.ge(k.at(source_top, layer.get() + 1.0));
-            if C::R::none(lies_above | lies_below) {
+            let lies_below = position.ge(k.at(source_top, layer.get() + 1));
+            if (lies_above | lies_below).is_nowhere() {
                 break;
             }
-            layer.increase(C::R::select(lies_above, -one, C::R::select(lies_below, one, zero)));
+            layer.increase(lies_above.select_int(-1, lies_below.select_int(1, 0)));
         }
         let layer = layer.get();
-        k.set(at.source, layer);
+        k.set(at.source, layer.to_real());
         k.set(at.fraction, (position - k.at(source_top, layer)) * k.at(at.per_thickness, layer));
     }
 }
@@ -41,16 +41,16 @@ pub(super) fn locate_interfaces<C: Column>(column: C, at: Profiles, target_thick
 /// the one that holds its bottom.
 #[inline(always)]
 pub(super) fn whole_layers<C: Column>(column: C, k: C::Level, at: Profiles) -> C::R {
-    let (first, end) = (k.get(at.source), k.near(at.source, 1));
-    let mut sum = Var::new(C::R::select(first.lt(end), k.at(at.mass, first), C::R::zero()));
-    let mut layer = Var::new(first + 1.0);
+    let (first, end) = (k.get(at.source).truncated(), k.near(at.source, 1).truncated());
+    let mut sum = Var::new(first.lt(end).select(k.at(at.mass, first), 0.0));
+    let mut layer = Var::new(first + 1);
     for () in C::R::repeat(column.depth() as usize) {
         let is_covered = layer.get().lt(end);
-        if C::R::none(is_covered) {
+        if is_covered.is_nowhere() {
             break;
         }
-        sum.set(C::R::select(is_covered, sum.get() + k.at(at.mass, layer.get()), sum.get()));
-        layer.increase(C::R::lit(1.0));
+        sum.set(is_covered.select(sum.get() + k.at(at.mass, layer.get()), sum.get()));
+        layer.increase(1);
     }
     sum.get()
 }

@@ -1,8 +1,8 @@
 //! The piecewise parabolic method of Colella and Woodward (1984), with two ghost layers at each end.
 
-use super::Profiles;
-use crate::backend::{Column, Level, Real};
+use super::profiles::Profiles;
 use crate::dynamics::settings::RemapMethod;
+use crate::kernel::{Column, Level, Primitives, Real};
 
 pub(super) fn is_ppm(method: RemapMethod) -> bool {
     !matches!(method, RemapMethod::Spline | RemapMethod::FilteredSpline)
@@ -51,14 +51,14 @@ pub(super) fn reconstruct<C: Column>(column: C, at: Profiles, method: RemapMetho
     fill_ghosts(column, at, method);
     for k in column.levels(-1..column.depth() + 1) {
         let (above, below) = (k.get(at.mean) - k.near(at.mean, -1), k.near(at.mean, 1) - k.get(at.mean));
-        let centred = below.mul_add(k.get(slope_below), above * k.get(slope_above));
+        let centred = below.times(k.get(slope_below)) + above * k.get(slope_above);
         let limit = above.abs().min(below.abs()) * 2.0;
-        k.set(slope, C::R::select((above * below).gt(zero), centred.min(limit).max(-limit), zero));
+        k.set(slope, (above * below).gt(zero).select(centred.min(limit).max(-limit), zero));
     }
     for k in column.levels(0..column.depth() + 1) {
         let above = k.near(at.mean, -1);
-        let curvature = k.get(edge_own).mul_add(k.get(slope), k.get(edge_above) * k.near(slope, -1));
-        k.set(at.edge, above + (k.get(at.mean) - above).mul_add(k.get(edge_jump), curvature));
+        let curvature = k.get(edge_own).times(k.get(slope)) + k.get(edge_above) * k.near(slope, -1);
+        k.set(at.edge, above + ((k.get(at.mean) - above).times(k.get(edge_jump)) + curvature));
     }
 }
 
@@ -104,12 +104,12 @@ fn fill_ghosts<C: Column>(column: C, at: Profiles, method: RemapMethod) {
 /// A layer's end values, moved so that its parabola has no extremum inside.
 #[inline(always)]
 pub(super) fn monotone_edges<R: Real>(mean: R, [top, bottom]: [R; 2]) -> [R; 2] {
-    let is_extremum = ((bottom - mean) * (mean - top)).le(R::zero());
-    let (top, bottom) = (R::select(is_extremum, mean, top), R::select(is_extremum, mean, bottom));
+    let is_extremum = ((bottom - mean) * (mean - top)).le(0.0);
+    let (top, bottom) = (is_extremum.select(mean, top), is_extremum.select(mean, bottom));
     let rise = bottom - top;
     let (bulge, allowed) = (rise * (mean - (top + bottom) * 0.5), rise * rise * (1.0 / 6.0));
     [
-        R::select(bulge.gt(allowed), mean * 3.0 - bottom * 2.0, top),
-        R::select(bulge.lt(-allowed), mean * 3.0 - top * 2.0, bottom),
+        bulge.gt(allowed).select(mean * 3.0 - bottom * 2.0, top),
+        bulge.lt(-allowed).select(mean * 3.0 - top * 2.0, bottom),
     ]
 }

@@ -1,8 +1,8 @@
-//! The parabolic spline, and the filter that removes its grid-scale extrema.
+//! The parabolic spline method of Zerroukat et al. (2006), and the filter that removes its grid-scale extrema.
 
-use super::Profiles;
-use crate::backend::{Column, Level, Profile, Real, Var};
+use super::profiles::Profiles;
 use crate::dynamics::settings::RemapMethod;
+use crate::kernel::{Column, Int, Level, Primitives, Profile, Real, Var};
 
 /// Smaller differences count as none. HOMME holds it in single precision.
 const TINY: f64 = 1e-12_f32 as f64;
@@ -34,12 +34,12 @@ pub(super) fn reconstruct<C: Column>(column: C, at: Profiles, method: RemapMetho
         let (above, below, inverse) =
             (k.near(at.per_thickness, -1), k.get(at.per_thickness), k.get(inverse_pivot));
         let right_side = (above * k.near(at.mean, -1) + below * k.get(at.mean)) * 3.0;
-        eliminated.set((-above * inverse).mul_add(eliminated.get(), right_side * inverse));
+        eliminated.set(right_side * inverse - (above * inverse).times(eliminated.get()));
         k.set(at.edge, eliminated.get());
     }
     let mut edge = Var::new(C::R::zero());
     for k in column.upward(interfaces) {
-        edge.set((-k.get(at.per_thickness) * k.get(inverse_pivot)).mul_add(edge.get(), k.get(at.edge)));
+        edge.set(k.get(at.edge) - (k.get(at.per_thickness) * k.get(inverse_pivot)).times(edge.get()));
         k.set(at.edge, edge.get());
     }
     if method == RemapMethod::FilteredSpline {
@@ -66,7 +66,7 @@ fn repeat_ends<C: Column>(column: C, profile: Profile, last: isize) {
 fn differences<C: Column>(column: C, of: Profile, to: Profile, count: isize) {
     for k in column.levels(0..count) {
         let difference = k.near(of, 1) - k.get(of);
-        k.set(to, C::R::select(difference.abs().lt(C::R::lit(TINY)), C::R::zero(), difference));
+        k.set(to, difference.abs().lt(TINY).select(0.0, difference));
     }
     repeat_ends(column, to, count - 1);
 }
@@ -86,9 +86,9 @@ fn filter_edges<C: Column>(column: C, at: Profiles) {
             & (fall * k.near(jump, 1)).gt(zero)
             & (rise * fall).lt(zero);
         let stays = ((below - edge) * (edge - above)).ge(zero) | is_resolved;
-        let nearer = C::R::select((edge - above).abs().le((edge - below).abs()), above, below);
-        k.set(at.edge, C::R::select(stays, edge, nearer).max(zero));
-        k.set(moved, C::R::select(stays, zero, C::R::lit(1.0)));
+        let nearer = (edge - above).abs().le((edge - below).abs()).select(above, below);
+        k.set(at.edge, stays.select(edge, nearer).max(zero));
+        k.set(moved, stays.select(zero, 1.0));
     }
     for k in column.once() {
         k.set_fixed(at.edge, column.depth(), k.fixed(at.edge, column.depth()).max(zero));
@@ -113,17 +113,17 @@ fn flag_layers<C: Column>(column: C, at: Profiles) {
         let (mean, top, bottom) = (k.get(at.mean), k.get(at.edge), k.near(at.edge, 1));
         let (linear, square) = (mean * 6.0 - top * 4.0 - bottom * 2.0, (top + bottom - mean * 2.0) * 3.0);
         let is_curved = square.abs().gt(tiny);
-        let vertex = -linear / (C::R::select(is_curved, square, one) * 2.0);
+        let vertex = -linear / (is_curved.select(square, one) * 2.0);
         let has_extremum = is_curved & vertex.gt(zero) & vertex.lt(one);
-        let extremum = C::R::select(has_extremum, top + (linear + square * vertex) * vertex, top);
+        let extremum = has_extremum.select(top + (linear + square * vertex) * vertex, top);
 
         let (before, after) = (k.near(rise, -1), k.near(rise, 1));
         let is_unresolved = (k.near(rise, -2) * before).le(tiny)
             | (after * k.near(rise, 2)).le(tiny)
             | (before * after).ge(tiny)
-            | C::R::select(square.lt(zero), before, -before).le(tiny);
+            | square.lt(zero).select(before, -before).le(tiny);
         let is_flagged = top.min(bottom).min(extremum).lt(tiny) | (has_extremum & is_unresolved);
-        k.set(flags, C::R::select(is_flagged, one, k.get(flags)));
+        k.set(flags, is_flagged.select(one, k.get(flags)));
     }
 }
 
@@ -132,11 +132,11 @@ fn flag_layers<C: Column>(column: C, at: Profiles) {
 pub(super) fn filtered_edges<L: Level>(
     k: L,
     at: Profiles,
-    layer: L::R,
+    layer: Int<L::R>,
     mean: L::R,
     [top, bottom]: [L::R; 2],
 ) -> [L::R; 2] {
-    let is_flagged = k.at(at.spline[1], layer).gt(L::R::zero());
+    let is_flagged = k.at(at.spline[1], layer).gt(0.0);
     let [new_top, new_bottom] = super::ppm::monotone_edges(mean, [top, bottom]);
-    [L::R::select(is_flagged, new_top, top), L::R::select(is_flagged, new_bottom, bottom)]
+    [is_flagged.select(new_top, top), is_flagged.select(new_bottom, bottom)]
 }

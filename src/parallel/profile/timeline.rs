@@ -37,6 +37,8 @@ pub struct Timeline {
     spans: Vec<Span>,
 }
 
+type Writer = Box<dyn FnOnce(&mut dyn Write) -> std::io::Result<()>>;
+
 impl Timeline {
     pub(super) fn new(ranks: usize, stages: Vec<&'static str>) -> Self {
         Self { stages, spans: Vec::with_capacity(MOST_SPANS.div_ceil(ranks)) }
@@ -49,10 +51,7 @@ impl Timeline {
     }
 
     /// Returns what writes the timelines of all ranks, whose spans `gather` collects.
-    pub(super) fn with_others(
-        self,
-        gather: impl FnOnce(Vec<Span>) -> Vec<Vec<Span>>,
-    ) -> Box<dyn FnOnce(&mut dyn Write) -> std::io::Result<()>> {
+    pub(super) fn with_others(self, gather: impl FnOnce(Vec<Span>) -> Vec<Vec<Span>>) -> Writer {
         let (stages, gathered) = (self.stages, gather(self.spans));
         Box::new(move |out| {
             write!(out, r#"{{"format_version":1,"displayTimeUnit":"ms","traceEvents":["#)?;

@@ -15,6 +15,7 @@ use crate::dynamics::{
 };
 use crate::error::Result;
 use crate::mesh::{MeshSettings, MeshSource, Planet, read_mesh, read_planet};
+use crate::physics::{PhysicsSettings, read_physics};
 use crate::storage::{HistorySettings, Restart, read_history, read_restart};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +29,7 @@ pub struct Settings {
     pub tracers: Tracers,
     pub remap: Remap,
     pub case: CaseSettings,
+    pub physics: PhysicsSettings,
     pub diagnostics: DiagnosticsSettings,
     /// The folder of `state.h5`, `report.json` and the history files. It may not exist yet.
     pub output_dir: PathBuf,
@@ -75,6 +77,7 @@ fn read_settings(reader: &mut Reader) -> Settings {
         levels: read_levels(reader, &case.name, rules.is_some_and(|case| case.makes_its_levels)),
         dissipation: read_dissipation(reader, &mesh.source, &time, &dynamics, &tracers),
         remap: read_remap(reader),
+        physics: read_physics(reader, rules.map_or(&[], |case| case.physics)),
         diagnostics: read_diagnostics(reader),
         history: read_history(reader, &case.name, &mesh.source, tracers.count),
         restart: read_restart(reader, &time, &output_dir),

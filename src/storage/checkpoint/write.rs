@@ -107,7 +107,7 @@ fn node_variables<'values>(
         field.along(&axes).with("coordinates", horizontal_names(planar).join(" "))
     };
     let [east, north] = horizontal_variables(planar, [&ncol, &ncol]);
-    let area = on_columns(&Quantity::of(fields::Variable::Area, planar), None);
+    let area = on_columns(&fields::Variable::Area.quantity(planar), None);
     let mut variables: Vec<_> =
         [east, north, area].into_iter().zip(geometry.iter().map(|values| Source::Held(values))).collect();
     for (index, field) in state.fields.iter().enumerate() {

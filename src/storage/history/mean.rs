@@ -85,7 +85,7 @@ impl Mean {
         let progress = [vec![self.from_step as f64, self.samples as f64], axis_code(&schema.stream.vertical)];
         extras.scalars.push((progress_name(schema), progress.concat()));
         for (&variable, sum) in &self.sums {
-            let Quantity { long_name, units, layers, .. } = Quantity::of(variable, schema.planar);
+            let Quantity { long_name, units, layers, .. } = variable.quantity(schema.planar);
             let long_name = format!("running sum of {long_name} for history stream {number}");
             let axis = schema.vertical_axis(layers).map(|axis| match schema.stream.vertical {
                 VerticalAxis::Model => axis,

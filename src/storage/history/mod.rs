@@ -19,7 +19,7 @@ use std::sync::Arc;
 use super::checkpoint::Extras;
 use super::{Checkpoint, Run, disk};
 use crate::error::{Error, Result};
-use crate::fields::{Layers, Variable};
+use crate::fields::Variable;
 use crate::regrid::Remapper;
 use batch::{Record, Stamp};
 use file::StreamFile;
@@ -122,7 +122,7 @@ impl History {
     fn fetch_wanted(&mut self, run: &Run, step: u64, fetch: Fetch) -> Result<()> {
         let mut outcome = self.outcome();
         for variable in self.wanted(step) {
-            let length = Layers::of(variable).count(run.levels.count()) * run.mesh.nodes.len();
+            let length = variable.layers().count(run.levels.count()) * run.mesh.nodes.len();
             let buffer = self.buffers.entry(variable).or_default();
             if Arc::get_mut(buffer).is_none_or(|values| values.len() != length) {
                 *buffer = Values::new(vec![0.0; length]);

@@ -34,7 +34,7 @@ pub fn of_stream(stream: &Stream) -> impl Fn(Error) -> Error {
 
 /// The levels that a stream writes of a variable.
 pub fn level_count(stream: &Stream, variable: Variable, nlev: usize) -> usize {
-    match (Layers::of(variable), &stream.vertical) {
+    match (variable.layers(), &stream.vertical) {
         (layers @ Layers::Surface, _) | (layers, VerticalAxis::Model) => layers.count(nlev),
         (_, VerticalAxis::Pressure(levels) | VerticalAxis::Height(levels)) => levels.len(),
     }

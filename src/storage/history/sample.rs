@@ -46,7 +46,7 @@ pub fn constant_inputs(schema: &Schema) -> impl Iterator<Item = Variable> {
 pub fn inputs(schema: &Schema) -> Vec<Variable> {
     let sampled = sampled(schema);
     let coordinate = match schema.stream.vertical {
-        _ if sampled.iter().all(|&variable| Layers::of(variable) == Layers::Surface) => None,
+        _ if sampled.iter().all(|&variable| variable.layers() == Layers::Surface) => None,
         VerticalAxis::Model => None,
         VerticalAxis::Pressure(_) => Some(Variable::Dp3d),
         VerticalAxis::Height(_) => Some(Variable::GeoI),
@@ -80,7 +80,7 @@ pub fn on_output_levels(schema: &Schema, fetched: &Fields) -> Fields {
     let (mut midpoints, mut interfaces) = (None, None);
     let mut fields = Fields::new();
     for variable in sampled(schema) {
-        let layers = Layers::of(variable);
+        let layers = variable.layers();
         let model = match origin(variable) {
             Some(origin) => fetched[&origin].clone(),
             None => Arc::new(vec![1.0; layers.count(schema.nlev) * nodes]),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::settings::Stream;
-use crate::fields::{self, Layers, Quantity};
+use crate::fields::{self, Layers};
 use crate::netcdf::{Attribute, Dimension, Header, Kind, Variable};
 use crate::numerics::constants::P0;
 use crate::regrid::{Interpolation, Remapper, Station, Targets, VerticalAxis};
@@ -190,7 +190,7 @@ impl Schema {
 
     fn entry(&self, content: fields::Variable, horizontal: &[Dimension], has_holes: bool) -> Entry {
         let (stream, targets) = (&self.stream, &self.remapper.targets);
-        let field = Quantity::of(content, self.planar);
+        let field = content.quantity(self.planar);
         let time = (!is_constant(content)).then(|| Dimension::unlimited("time"));
         let vertical = self.vertical_axis(field.layers);
         let levels = vertical.as_ref().map(|axis| axis.length);

@@ -225,8 +225,8 @@ fn variables(
             None if is_among(COORDINATES) => {}
             None if is_among(FOREIGN) => absent.push(name),
             None => {
-                let names = Variable::NAMED.map(|(name, _)| name);
-                let help = match closest(&name, names) {
+                let names = Vec::from_iter(Variable::NAMED.iter().map(|&(name, _)| name));
+                let help = match closest(&name, names.iter().copied()) {
                     Some(near) => format!("did you mean `{near}`?"),
                     None => format!("the variables are {}, Q, Q2, ...", names.join(", ")),
                 };

@@ -63,7 +63,7 @@ impl<'a> Search<'a> {
     fn from_given_layout(mut stopwatch: Stopwatch<'a>, deadline: Instant) -> Result<Self, Halt> {
         let (given, begun) = (stopwatch.settings.execution.clone(), Instant::now());
         let (layout, mut simulation) = stopwatch.time(&given)?;
-        let (hardware, on_gpu) = (simulation.setup.description.hardware.clone(), simulation.device.is_gpu());
+        let (hardware, on_gpu) = (simulation.description.hardware.clone(), simulation.device.is_gpu());
         let plain_cost = begun.elapsed();
         if on_gpu {
             let allowance = deadline.saturating_duration_since(Instant::now()) / (GPU_TILES.len() as u32 + 2);

@@ -5,7 +5,10 @@ use crate::backend::Execution;
 use crate::error::Error;
 use crate::mesh::Assignment;
 use crate::parallel::Communicator;
-use crate::simulation::{Planned, Settings, Simulation};
+use crate::simulation::{Settings, Simulation};
+
+/// A gain below this share of the time is taken for noise.
+pub const NOISE: f64 = 0.02;
 
 /// A layout is timed for about this long, within these numbers of cycles.
 const TARGET_SECONDS: f64 = 0.5;
@@ -52,7 +55,7 @@ impl<'a> Stopwatch<'a> {
 
     pub fn start(&self, execution: &Execution) -> Result<Simulation, Halt> {
         let settings = Settings { execution: execution.clone(), ..self.settings.clone() };
-        Ok(Planned::new(settings, Assignment::Configured, self.ranks)?.start()?.0)
+        Ok(Simulation::new(settings, Assignment::Configured, self.ranks)?)
     }
 
     /// Times a new simulation.
@@ -81,7 +84,7 @@ impl<'a> Stopwatch<'a> {
         if *self.hashes.entry(simulation.step).or_insert(hash) == hash {
             return Ok(());
         }
-        let (device, hardware) = (&simulation.device, &simulation.setup.description.hardware);
+        let (device, hardware) = (&simulation.device, &simulation.description.hardware);
         let teams: String =
             device.teams().iter().map(|team| format!(", {}={}", team.kernel, team.size)).collect();
         let layout = format!("{hardware}, tile_size={}{teams}", device.tile_size());
@@ -106,6 +109,3 @@ mod tests {
         assert!(matches!(stopwatch.time(&execution), Err(Halt::Bits(_))));
     }
 }
-
-/// A gain below this share of the time is taken for noise.
-pub const NOISE: f64 = 0.02;

@@ -18,7 +18,7 @@ const SWEEP_SLOWDOWN: f64 = 2.0;
 fn common_teams(simulation: &Simulation) -> Vec<Team> {
     let mut teams = simulation.device.teams().to_vec();
     for team in &mut teams {
-        let all = simulation.setup.ranks.all_gather(&[[team.limit, team.size]]);
+        let all = simulation.ranks.all_gather(&[[team.limit, team.size]]);
         [team.limit, team.size] = [0, 1].map(|i| all.iter().map(|rank| rank[i]).min().unwrap_or(0));
     }
     teams
@@ -64,8 +64,8 @@ fn time_kernels(
 ) -> Result<BTreeMap<&'static str, f64>, Halt> {
     simulation.device.begin_timing();
     simulation.advance(Extras { omega: true, budget: false });
-    simulation.mass();
-    simulation.state_table();
+    simulation.budget();
+    simulation.diagnose();
     let mut seconds = BTreeMap::new();
     simulation
         .device

@@ -110,7 +110,7 @@ fn trace(stand: &Stand, trial: &Trial, folder: &Path, wanted: Option<Key>) -> Tr
 }
 
 fn tracer(simulation: &Simulation, trace: Rc<RefCell<Trace>>) -> Watcher {
-    let (mesh, fields) = (&simulation.setup.mesh, &simulation.setup.model.fields);
+    let (mesh, fields) = (&simulation.mesh, &simulation.model.core.fields);
     let mut nodes: Vec<(u64, u64)> = mesh.nodes.iter().map(|node| (node.id, 0)).collect();
     mesh.elements.iter().flat_map(|element| element.nodes).for_each(|node| nodes[node as usize].1 += 1);
     let state = fields.state.fields().into_iter().chain([fields.tracer_mass]);

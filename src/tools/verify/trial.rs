@@ -16,7 +16,7 @@ use crate::mesh::{Assignment, GlobalMesh};
 use crate::parallel::{Communicator, Disturbance};
 use crate::regrid::{Grid, Interpolation, Latitudes, VerticalAxis};
 use crate::simulation::{
-    self, Console, Extras, FreeMemory, MemoryNeed, Planned, Report, Settings, Simulation, Sketch, StopRequest,
+    self, Console, Extras, FreeMemory, MemoryNeed, Model, Report, Settings, Simulation, StopRequest,
 };
 use crate::storage::{Restart, RestartFile, Schedule, Start, Stream};
 
@@ -125,7 +125,10 @@ impl<'a> Stand<'a> {
         let fits = self.on_first(fewest, |ranks| {
             let size = GlobalMesh::load(&settings.mesh, settings.planet.radius, ranks)?.size();
             let hardware = Hardware::select(&settings.execution, ranks)?;
-            let need = MemoryNeed::estimate(&Sketch::new(&settings, size, ranks.size(), hardware.threads()));
+            let need = MemoryNeed::estimate(
+                &Model::estimate(&settings, size, ranks.size(), hardware.threads()),
+                hardware.threads(),
+            );
             FreeMemory::measure(&hardware, ranks).holds("the run", need)
         });
         fits.map_err(|why| why.to_string())
@@ -177,7 +180,7 @@ impl<'a> Stand<'a> {
 
 fn run_leg(settings: Settings, trial: &Trial, ranks: &Communicator, watch: Watch) -> Result<Outcome> {
     let first_cycle = settings.time.steps_per_cycle();
-    let (mut simulation, restored) = Planned::new(settings, trial.assignment, ranks)?.start()?;
+    let (mut simulation, restored) = Simulation::start(settings, trial.assignment, ranks, |_| ())?;
     let mut watcher = watch.map(|watch| watch(&simulation));
     let (device, fault) = (&mut simulation.device, Rc::new(RefCell::new(None)));
     match trial.twist {
@@ -204,7 +207,7 @@ fn run_leg(settings: Settings, trial: &Trial, ranks: &Communicator, watch: Watch
     let (console, stop) = (&mut Console::writing_to(None), &StopRequest::default());
     let report = simulation::run(&mut simulation, restored, console, stop, Instant::now())?;
     let mut outcome = outcome(&mut simulation, report, fault.take());
-    if trial.twist == Twist::TracerBudget && simulation.setup.settings.tracers.count > 0 {
+    if trial.twist == Twist::TracerBudget && simulation.settings.tracers.count > 0 {
         outcome.tracer_drifts = tracer_drifts(&mut simulation);
     }
     Ok(outcome)
@@ -212,7 +215,8 @@ fn run_leg(settings: Settings, trial: &Trial, ranks: &Communicator, watch: Watch
 
 /// From the cycle's forcing on, since chemistry may change a tracer's mass.
 fn tracer_drifts(simulation: &mut Simulation) -> Vec<f64> {
-    let budget = simulation.advance(Extras { omega: false, budget: true });
+    simulation.advance(Extras { omega: false, budget: true });
+    let (_, budget) = simulation.diagnose();
     let [before, after] = [Moment::Forced, Moment::End].map(|moment| &budget.at(moment).tracers);
     let drift =
         |(&[then, _], &[now, _]): (&[f64; 2], &[f64; 2])| if now == then { 0.0 } else { (now - then) / then };
@@ -246,15 +250,14 @@ fn saboteur(
 }
 
 fn outcome(simulation: &mut Simulation, report: Report, fault: Option<Fault>) -> Outcome {
-    let Simulation { setup, device, globe, baseline, .. } = simulation;
-    let extrema = setup.diagnostics.summary(&setup.model, device, globe);
-    let budget = setup.diagnostics.budget(&setup.model, device, globe);
+    let ((extrema, _), budget) = (simulation.diagnose(), simulation.budget());
+    let baseline = &simulation.baseline;
     Outcome {
         hardware: report.hardware,
-        on_gpu: device.is_gpu(),
+        on_gpu: simulation.device.is_gpu(),
         device_buffers: report.gpu_aware_mpi,
         steps: report.steps,
-        points: setup.points(),
+        points: simulation.points(),
         state_hash: report.state_hash,
         diagnostics: format!("{extrema:?} {budget:?} {baseline:?} {:?}", report.wind_error_l2),
         mass_drift: report.mass_drift,

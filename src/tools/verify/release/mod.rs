@@ -4,7 +4,7 @@ use crate::backend::Execution;
 use crate::error::Result;
 use crate::mesh::Assignment;
 use crate::parallel::Communicator;
-use crate::simulation::{Extras, Planned, load_text};
+use crate::simulation::{Extras, Simulation, load_text};
 
 pub struct PinnedRun {
     pub name: &'static str,
@@ -26,8 +26,8 @@ impl PinnedRun {
         // Team sizes are chosen for the kernels of the user's own config.
         settings.execution =
             Execution { team_size: None, team_columns: None, kernel_teams: Vec::new(), ..execution.clone() };
-        let (mut simulation, _) = Planned::new(settings, Assignment::Internal, ranks)?.start()?;
-        while simulation.step < simulation.setup.model.parameters.clock.total_steps {
+        let mut simulation = Simulation::new(settings, Assignment::Internal, ranks)?;
+        while simulation.step < simulation.model.clock().total_steps {
             simulation.advance(Extras::default());
         }
         simulation.check_health()?;

@@ -1,0 +1,86 @@
+//! Carries out a reduction on a CPU. Threads take pieces of its terms, and merge what they find.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use super::pool::Pool;
+use crate::backend::ids::FOREIGN;
+use crate::backend::memory::Memory;
+use crate::kernel::{Extreme, NO_CANDIDATE, Place, Reduction, Term, Totals, candidate, hash_term};
+use crate::numerics::ExactSum;
+
+/// The rows of one piece.
+const PIECE: usize = 4096;
+
+pub struct Reducer<'a> {
+    pub arena: &'a [f64],
+    pub node_ids: &'a [u64],
+    pub memory: &'a Memory,
+}
+
+impl Reducer<'_> {
+    pub fn run(&self, reduction: &Reduction, pool: &mut Pool, totals: &mut Totals) {
+        let Reduction { terms, start, end } = reduction;
+        totals.words[start.words..end.words].fill(0);
+        totals.candidates[start.candidates..end.candidates].fill(NO_CANDIDATE);
+        let (totals, nodes) = (Mutex::new(totals), self.node_ids.len());
+        pool.share_out(0..terms.len() * nodes.div_ceil(PIECE), |_, items| {
+            for item in items {
+                let first = item / terms.len() * PIECE;
+                self.add(terms[item % terms.len()], first..nodes.min(first + PIECE), &totals);
+            }
+        });
+    }
+
+    fn add(&self, term: Term, rows: Range<usize>, totals: &Mutex<&mut Totals>) {
+        let totals = || totals.lock().expect("a panic ends the process");
+        let add_words = |first: usize, words: &[u64]| {
+            totals().words[first..]
+                .iter_mut()
+                .zip(words)
+                .for_each(|(total, word)| *total = total.wrapping_add(*word));
+        };
+        match term {
+            Term::Sum { total, values, weights } => {
+                let mut sum = ExactSum::default();
+                self.each(values.0, rows, |row, _, _, value| {
+                    sum.add(self.arena[weights.0.offset + row] * value)
+                });
+                add_words(total.0, sum.words_mut());
+            }
+            Term::Hash { total, field, salt } => {
+                let mut hash = 0u64;
+                self.each(field.0, rows, |_, id, level, value| {
+                    hash = hash.wrapping_add(hash_term(salt, id, level, value))
+                });
+                add_words(total.0, &[hash]);
+            }
+            Term::Extremum { total, end, values, levels } => {
+                let mut best = NO_CANDIDATE;
+                self.each(values, rows, |row, id, level, value| {
+                    let level = levels.map_or(level, |levels| self.arena[levels.0.offset + row] as usize);
+                    best = best.min(candidate(end, value, id, level));
+                });
+                let known = &mut totals().candidates[total.0 + usize::from(end == Extreme::Greatest)];
+                *known = best.min(*known);
+            }
+        }
+    }
+
+    /// Calls `visit(row, node id, level, value)` for each value at the rows that this rank speaks for.
+    #[inline(always)]
+    fn each(&self, place: Place, rows: Range<usize>, mut visit: impl FnMut(usize, u64, usize, f64)) {
+        let lanes = self.memory.array(place).levels.map_or(1, |_| self.memory.shape.lanes);
+        for top in (0..place.levels as usize).step_by(lanes) {
+            let chunk = &self.arena[place.offset + top * place.rows as usize..];
+            let count = lanes.min(place.levels as usize - top);
+            for (row, &id) in
+                rows.clone().zip(&self.node_ids[rows.clone()]).filter(|&(_, id)| id & FOREIGN == 0)
+            {
+                for (level, &value) in (top..).zip(&chunk[row * lanes..][..count]) {
+                    visit(row, id, level, value);
+                }
+            }
+        }
+    }
+}

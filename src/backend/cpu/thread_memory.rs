@@ -1,0 +1,48 @@
+//! Each thread's own memory: any stage's arrays of parts, then any column kernel's profiles.
+
+use super::arena::Arena;
+use super::chunk::{Division, MISSING, PLACES};
+use crate::backend::Program;
+use crate::error::Result;
+use crate::kernel::{Profile, Usage};
+
+/// Doubles left between two threads' memory: the two cache lines that a core fetches together.
+const GAP: usize = 16;
+
+/// One thread's, counted in doubles.
+#[derive(Clone, Copy)]
+pub struct ThreadMemory {
+    pub profiles_at: usize,
+    pub length: usize,
+}
+
+impl ThreadMemory {
+    pub fn new(program: &Program) -> Self {
+        let (lanes, levels) = (program.shape.lanes, program.shape.levels);
+        let most = |need: &dyn Fn(&Usage) -> usize| {
+            program.tasks.iter().map(|task| need(&task.usage)).max().unwrap_or(0)
+        };
+        let arrays_of_parts = most(&|usage| Division::new(usage, lanes).batch * usage.parts);
+        let profiles = most(&|usage| usage.profiles) * Profile::length(levels) * lanes;
+        let profiles_at = arrays_of_parts * PLACES * lanes;
+        Self { profiles_at, length: (profiles_at + profiles).next_multiple_of(GAP) + GAP }
+    }
+
+    /// That of all threads, with −0 in every [`MISSING`] place.
+    pub fn allocate(self, threads: usize, lanes: usize) -> Result<Arena> {
+        let mut scratch = Arena::new(threads * self.length)?;
+        for own in scratch.values().chunks_mut(self.length) {
+            for parts in own[..self.profiles_at].chunks_mut(PLACES * lanes) {
+                parts[MISSING * lanes..].fill(-0.0);
+            }
+        }
+        Ok(scratch)
+    }
+}
+
+impl Program {
+    /// What each CPU thread takes beside the arena.
+    pub fn bytes_per_thread(&self) -> usize {
+        ThreadMemory::new(self).length * size_of::<f64>()
+    }
+}

@@ -1,0 +1,110 @@
+//! Launches kernels on one stream.
+
+use std::ops::Range;
+
+use super::driver::{Buffer, Function, Grid, Outcome, Stream};
+use super::kernels::{Frame, Kernels, Loaded};
+use super::reductions::Reductions;
+use super::resident::Resident;
+use super::source::{LANES, TEAMS_PER_TERM};
+use crate::backend::program::{Launch, Work};
+use crate::backend::teams::Team;
+use crate::backend::transfer::Transfer;
+use crate::backend::workload::Workload;
+use crate::kernel::{Candidate, Reduction};
+
+/// The most chunks of levels that one team of a stage walks.
+const LONGEST_SPAN: usize = 3;
+/// A team walks several only if that leaves each multiprocessor this many teams.
+const FEWEST_LONG_TEAMS: usize = 4;
+
+/// The launches are sound because the checker has passed each kernel, its arguments were listed with its
+/// parameters, and the plan's rows are those that the arena was sized for.
+#[derive(Clone, Copy)]
+pub struct Launcher<'a> {
+    pub kernels: &'a Kernels,
+    pub workload: &'a Workload,
+    pub resident: &'a Resident,
+    pub stream: &'a Stream,
+}
+
+impl Launcher<'_> {
+    /// A launch that needs nothing from other ranks.
+    pub fn whole(self, launch: Launch) -> Outcome {
+        match &self.workload.program.tasks[launch.0].work {
+            Work::Stage(..) => {
+                self.tiles(launch, 0..self.workload.plan.tiling.tiles.len()).and_then(|()| self.rim(launch))
+            }
+            Work::Column(..) => self.columns(launch),
+            Work::Reduction(reduction) => self.reduce(launch, reduction),
+            Work::Exchange(_) => Ok(()),
+        }
+    }
+
+    fn columns(self, launch: Launch) -> Outcome {
+        let Some(loaded @ Loaded { frame: Frame::Column { cut, over }, .. }) = &self.kernels.loaded[launch.0]
+        else {
+            return Ok(());
+        };
+        let (shape, columns) = (&self.workload.program.shape, self.kernels.teams[loaded.team].size);
+        let teams = shape.own_rows(*over).div_ceil(columns);
+        let grid = Grid { teams, threads: [LANES, columns, cut.depth], shared_bytes: columns * cut.bytes };
+        self.start(loaded.main, grid, [shape.rows(*over), shape.own_rows(*over)], loaded)
+    }
+
+    /// Nothing, unless the launch is a stage.
+    pub fn tiles(self, launch: Launch, tiles: Range<usize>) -> Outcome {
+        let Some(loaded @ &Loaded { frame: Frame::Stage { shared_bytes }, .. }) =
+            self.kernels.loaded[launch.0].as_ref()
+        else {
+            return Ok(());
+        };
+        // A team that walks several chunks hides the loads of all but the first, but teams must stay many.
+        let chunks = self.workload.program.tasks[launch.0].usage.levels.div_ceil(LANES);
+        let span = (tiles.len() * chunks / (FEWEST_LONG_TEAMS * self.kernels.multiprocessors))
+            .clamp(1, LONGEST_SPAN);
+        let threads = [Team::WARP * self.kernels.tile.elements, 1, 1];
+        let grid = Grid { teams: tiles.len() * chunks.div_ceil(span), threads, shared_bytes };
+        self.start(loaded.main, grid, [tiles.start, span], loaded)
+    }
+
+    pub fn rim(self, launch: Launch) -> Outcome {
+        let Some(loaded @ &Loaded { rim: Some(rim), .. }) = self.kernels.loaded[launch.0].as_ref() else {
+            return Ok(());
+        };
+        let usage = &self.workload.program.tasks[launch.0].usage;
+        let nodes = Grid::covering(self.workload.plan.tiling.rim_nodes() * LANES);
+        let teams = nodes.teams * usage.levels.div_ceil(LANES) * usage.members;
+        self.start(rim, Grid { teams, ..nodes }, [0; 2], loaded)
+    }
+
+    /// `pair` is the frame's own parameter.
+    fn start(self, function: Function, grid: Grid, pair: [usize; 2], loaded: &Loaded) -> Outcome {
+        let pair = bytemuck::cast(pair.map(|number| number as u32));
+        // SAFETY: see the type's comment. The tiles were sized to fit in shared memory.
+        unsafe { self.stream.launch(function, grid, &self.resident.plan, &[&[pair], &loaded.arguments]) }
+    }
+
+    fn reduce(self, launch: Launch, reduction: &Reduction) -> Outcome {
+        let Reductions { terms, results, .. } = &self.resident.reductions;
+        let terms = terms[launch.0].as_ref().expect("a reduction has terms").address;
+        self.stream.clear(results, reduction.start.words..reduction.end.words)?;
+        let team = Grid::covering(1);
+        let shared_bytes = team.threads[0] / Team::WARP * size_of::<Candidate>();
+        let grid = Grid { teams: reduction.terms.len() * TEAMS_PER_TERM, shared_bytes, ..team };
+        // SAFETY: the terms' addresses were checked against the arena and the results.
+        unsafe { self.stream.launch(self.kernels.reduce, grid, &self.resident.plan, &[&[terms]]) }
+    }
+
+    pub fn transfer(self, transfer: &Transfer, buffer: &Buffer, into_arena: bool) -> Outcome {
+        let (arguments, threads) = self.resident.transfer(transfer, buffer, into_arena);
+        // SAFETY: `Resident::transfer` checked the extents of the arena and the buffer.
+        unsafe { self.stream.launch(self.kernels.transfer, Grid::covering(threads), &arguments, &[]) }
+    }
+
+    pub fn stamp(self, stamps: &Buffer, index: usize) -> Outcome {
+        let grid = Grid { teams: 1, threads: [1; 3], shared_bytes: 0 };
+        // SAFETY: the kernel writes the one word that `at` checked.
+        unsafe { self.stream.launch(self.kernels.stamp, grid, &stamps.at(index, 1), &[]) }
+    }
+}

@@ -1,0 +1,54 @@
+// All that is written in PTX. A compiler for the host has to bring its own version of each function.
+#ifdef __CUDACC_RTC__
+
+DEVICE double rough_reciprocal(double x) {
+  double y;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+  return y;
+}
+
+// Four adjacent values in shared memory. Volatile, so that they are read where they are used and do not fill the registers.
+DEVICE void read_line(const double* line, double& x, double& y, double& z, double& w) {
+  const unsigned address = __cvta_generic_to_shared(line);
+  asm volatile("ld.shared.v2.f64 {%0, %1}, [%2];" : "=d"(x), "=d"(y) : "r"(address));
+  asm volatile("ld.shared.v2.f64 {%0, %1}, [%2 + 16];" : "=d"(z), "=d"(w) : "r"(address));
+}
+DEVICE void read_line(const float* line, float& x, float& y, float& z, float& w) {
+  const unsigned address = __cvta_generic_to_shared(line);
+  asm volatile("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];" : "=f"(x), "=f"(y), "=f"(z), "=f"(w) : "r"(address));
+}
+
+// Copies to shared memory, which have arrived once all but the last PENDING groups have been awaited.
+#if __CUDA_ARCH__ >= 800
+DEVICE void copy_pair(double* to, const double* from) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" :: "r"((unsigned)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+}
+DEVICE void copy_pair(float* to, const float* from) {
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" :: "r"((unsigned)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+}
+DEVICE void end_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+template <int PENDING> DEVICE void await_copies() { asm volatile("cp.async.wait_group %0;" :: "n"(PENDING) : "memory"); }
+#else
+DEVICE void copy_pair(double* to, const double* from) { *(double2*)to = *(const double2*)from; }
+DEVICE void copy_pair(float* to, const float* from) { *(float2*)to = *(const float2*)from; }
+DEVICE void end_copy_group() {}
+template <int PENDING> DEVICE void await_copies() {}
+#endif
+
+// These start memory on its way to the L2 cache.
+DEVICE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" :: "l"(address)); }
+DEVICE void prefetch_bytes(const void* first, unsigned bytes) {
+#if __CUDA_ARCH__ >= 900
+  if (bytes > 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" :: "l"(first), "r"(bytes));
+#endif
+}
+
+DEVICE u64 nanoseconds() {
+  u64 now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+#define SHARED_MEMORY extern __shared__ __align__(128) char shared_memory[]
+
+#endif

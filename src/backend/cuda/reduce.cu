@@ -1,0 +1,96 @@
+// Reductions. TEAMS_PER_TERM teams share each term; kernel/reduction.rs says what a term is.
+
+enum Kind : unsigned { SUM, HASH, LEAST, GREATEST };
+
+// The twin of `GpuTerm` in the Rust source. `other` is a sum's weights, or the levels of an extremum's values.
+struct Term {
+  const real* values;
+  const real* other;
+  u64* results;
+  Kind kind;
+  unsigned salt, levels, lanes;
+};
+
+DEVICE u64 warp_sum(u64 x) {
+  for (int distance = 16; distance > 0; distance /= 2) x += __shfl_xor_sync(WHOLE_WARP, x, distance);
+  return x;
+}
+
+DEVICE u64 mix(u64 x) {
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9ull;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111ebull;
+  return x ^ (x >> 31);
+}
+
+// Adds each thread's term to the digits of an `ExactSum`. Threads that reach the same digits add up first.
+DEVICE void add_exactly(u64* digits, double term) {
+  const u64 bits = __double_as_longlong(term), fraction = bits & ((1ull << 52) - 1);
+  const unsigned exponent = bits >> 52 & 0x7ff, shift = max(exponent, 1u) - 1, within = shift % 32;
+  const u64 mantissa = exponent == 0 ? fraction : fraction | 1ull << 52, low = mantissa << within;
+  const u64 pieces[3] = {low & 0xffffffffull, low >> 32, mantissa >> 32 >> (32 - within)};
+  if (exponent == 0x7ff) atomicAdd(digits + SUM_DIGITS, 1ull);
+  unsigned first_digit = exponent == 0x7ff || mantissa == 0 ? SUM_DIGITS : shift / 32;
+  while (const unsigned waiting = __ballot_sync(WHOLE_WARP, first_digit < SUM_DIGITS)) {
+    const unsigned digit = __shfl_sync(WHOLE_WARP, first_digit, __ffs(waiting) - 1);
+    for (int i = 0; i < 3; i++) {
+      const u64 sum = warp_sum(first_digit != digit ? 0 : bits >> 63 ? -pieces[i] : pieces[i]);
+      if (threadIdx.x % 32 == 0) atomicAdd(digits + digit + i, sum);
+    }
+    if (first_digit == digit) first_digit = SUM_DIGITS;
+  }
+}
+
+// The twin of `candidate` in the Rust source.
+struct Candidate {
+  u64 rank, place;
+
+  DEVICE void meet(Candidate other) {
+    if (other.rank < rank || (other.rank == rank && other.place < place)) *this = other;
+  }
+
+  DEVICE void meet(double value, u64 id, u64 level) {
+    const u64 bits = __double_as_longlong(value + 0.0);
+    meet({value != value ? 0 : bits >> 63 ? ~bits : bits | 1ull << 63, level << 40 | id});
+  }
+
+  DEVICE void meet_warp() {
+    for (int distance = 16; distance > 0; distance /= 2)
+      meet({__shfl_xor_sync(WHOLE_WARP, rank, distance), __shfl_xor_sync(WHOLE_WARP, place, distance)});
+  }
+};
+
+// Each team leaves a candidate of its own, and the host takes the best.
+extern "C" __global__ void reduce(const Plan plan, const Term* terms) {
+  SHARED_MEMORY;
+  const Term term = terms[blockIdx.x / TEAMS_PER_TERM];
+  const unsigned team = blockIdx.x % TEAMS_PER_TERM, rows_per_team = blockDim.x / term.lanes, lane = threadIdx.x % term.lanes;
+  Candidate best = {~0ull, ~0ull};
+  u64 hash = 0;
+  for (unsigned first = team * rows_per_team; first < plan.nodes; first += TEAMS_PER_TERM * rows_per_team) {
+    const unsigned row = first + threadIdx.x / term.lanes;
+    const u64 id = row < plan.nodes ? plan.node_ids[row] : FOREIGN;
+    if (term.kind == SUM) {
+      add_exactly(term.results, id & FOREIGN ? 0.0 : (double)term.other[row] * term.values[row]);
+    } else if (!(id & FOREIGN)) {
+      #pragma unroll 3
+      for (unsigned level = lane; level < term.levels; level += 8) {
+        const double value = term.values[(level / 8 * plan.node_rows + row) * term.lanes + lane];
+        if (term.kind == HASH) hash += mix(mix((u64)term.salt << 52 | id << 12 | level) ^ __double_as_longlong(value));
+        else best.meet(term.kind == LEAST ? value : -value, id, term.other ? (u64)term.other[row] : level);
+      }
+    }
+  }
+  if (term.kind == HASH) {
+    hash = warp_sum(hash);
+    if (threadIdx.x % 32 == 0) atomicAdd(term.results, hash);
+  } else if (term.kind != SUM) {
+    Candidate* const of_warps = (Candidate*)shared_memory;
+    best.meet_warp();
+    if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = best;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      for (unsigned warp = 1; warp < blockDim.x / 32; warp++) best.meet(of_warps[warp]);
+      ((Candidate*)term.results)[team] = best;
+    }
+  }
+}

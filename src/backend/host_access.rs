@@ -1,0 +1,98 @@
+//! How the host reads and writes a device's arrays.
+
+use super::device::Device;
+use super::program::refusal;
+use super::workload::Workload;
+use crate::kernel::{Field, Integers, Metric, Place, Space, Surface, Table};
+use crate::numerics::gll::{NP, POINTS};
+
+impl Device {
+    pub fn write_field(&mut self, field: Field, values: &[f64]) {
+        assert_eq!(values.len(), field.levels() * self.own_rows(field.0), "a value for each level and row");
+        self.tenants.write(field.0, &self.workload.program.arrays);
+        self.backend.write_field(field, values);
+    }
+
+    pub fn read_field(&mut self, field: Field, values: &mut [f64]) {
+        assert_eq!(values.len(), field.levels() * self.own_rows(field.0), "a value for each level and row");
+        if let Err(fault) = self.tenants.read(field.0, &self.workload.program.arrays) {
+            self.refused.get_or_insert_with(|| refusal("read_field", &fault));
+        }
+        self.settle_profile();
+        self.backend.read_field(field, values);
+    }
+
+    pub fn write_surface(&mut self, surface: Surface, value_at: impl Fn(usize) -> f64) {
+        let (workload, rows) = (self.workload.clone(), self.own_rows(surface.0));
+        self.staging.clear();
+        self.staging.extend((0..rows).map(|row| value_at(host_index(&workload, surface.0, row))));
+        self.backend.write(surface.0.offset, &self.staging);
+    }
+
+    pub fn read_surface(&mut self, surface: Surface, values: &mut [f64]) {
+        self.staging.resize(self.own_rows(surface.0), 0.0);
+        self.settle_profile();
+        self.backend.read(surface.0.offset, &mut self.staging);
+        for (row, &value) in self.staging.iter().enumerate() {
+            values[host_index(&self.workload, surface.0, row)] = value;
+        }
+    }
+
+    pub fn write_integers(&mut self, integers: Integers, values: &[u32]) {
+        assert_eq!(values.len(), self.own_rows(integers.0), "a value for each row");
+        let mut words = vec![0.0; values.len().div_ceil(2)];
+        for (row, word) in bytemuck::cast_slice_mut(&mut words)[..values.len()].iter_mut().enumerate() {
+            *word = values[host_index(&self.workload, integers.0, row)];
+        }
+        self.backend.write(integers.0.offset, &words);
+    }
+
+    pub fn write_table(&mut self, table: Table, value_at_level: impl Fn(usize) -> f64) {
+        let (levels, lanes) = (table.0.levels as usize, self.workload.program.shape.lanes);
+        self.own_rows(table.0);
+        self.staging.clear();
+        self.staging.extend((0..levels.next_multiple_of(lanes)).map(|k| value_at_level(k.min(levels - 1))));
+        self.backend.write(table.0.offset, &self.staging);
+    }
+
+    /// `terms(element, point)` takes an index into the mesh's elements.
+    pub fn write_metric<const N: usize>(
+        &mut self,
+        metric: Metric<N>,
+        terms: impl Fn(usize, usize) -> [f64; N],
+    ) {
+        let mut values = vec![0.0; self.own_rows(metric.0)];
+        for (&element, values) in self.workload.plan.tiling.elements.iter().zip(values.chunks_mut(N * POINTS))
+        {
+            for point in 0..POINTS {
+                // A GPU thread holds a line of constant ξ, and loads it whole.
+                let place = if self.is_gpu() { point % NP * NP + point / NP } else { point };
+                for (term, value) in terms(element as usize, point).into_iter().enumerate() {
+                    values[term * POINTS + place] = value;
+                }
+            }
+        }
+        self.backend.write(metric.0.offset, &values);
+    }
+
+    /// Panics unless the place is one member of one of this program's arrays.
+    fn own_rows(&self, place: Place) -> usize {
+        let program = &self.workload.program;
+        let array = program.array(place);
+        let offset = array.offset + place.member as usize * program.member_length(array);
+        assert!(
+            (place.member as usize) < array.members && place.offset == offset,
+            "a handle leaves '{}'",
+            array.name
+        );
+        program.shape.own_rows(array.space)
+    }
+}
+
+/// Where the host keeps what a row holds.
+fn host_index(workload: &Workload, place: Place, row: usize) -> usize {
+    match workload.program.array(place).space {
+        Space::Nodes => workload.plan.tiling.nodes[row] as usize,
+        _ => row,
+    }
+}

@@ -1,0 +1,7 @@
+//! Nodes by their global ids, as alarms and reductions name them.
+
+/// Marks the ids of nodes that another rank speaks for.
+pub(super) const FOREIGN: u64 = 1 << 63;
+
+/// The alarm word while all is well. An alarm is the [`tagged_place`] of its code, and the least wins.
+pub(super) const NO_ALARM: u64 = u64::MAX;

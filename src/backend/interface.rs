@@ -1,0 +1,51 @@
+//! What each backend provides.
+
+use super::program::Launch;
+use super::teams::Team;
+use crate::error::Error;
+use crate::kernel::{Field, Totals};
+use crate::parallel::Courier;
+
+/// Work is done in the order asked for, perhaps later; a method that returns data waits for it.
+/// A failure is kept for [`failure`](Self::failure), and the rank goes on exchanging messages,
+/// so that no other rank hangs.
+pub(super) trait Backend {
+    fn run(&mut self, launch: Launch, courier: &mut Courier);
+
+    fn write(&mut self, offset: usize, values: &[f64]);
+    fn read(&mut self, offset: usize, values: &mut [f64]);
+    /// Values are `[level][node of the mesh]`, or `[level][entry of the list]`.
+    fn write_field(&mut self, field: Field, values: &[f64]);
+    fn read_field(&mut self, field: Field, values: &mut [f64]);
+    /// The results of the reductions, over the nodes that this rank owns.
+    fn totals(&mut self) -> Totals;
+
+    /// Fills the message buffers and the slots with NaN.
+    fn poison(&mut self);
+
+    /// The alarm word, which is then reset.
+    fn take_alarm(&mut self) -> u64;
+
+    fn failure(&self) -> Option<Error> {
+        None
+    }
+
+    /// Notes the time at which the work asked for so far ends.
+    fn stamp(&mut self);
+    /// The stamps since the last call, in seconds from any origin.
+    fn take_stamps(&mut self) -> Vec<f64>;
+    /// Bytes read plus written in a second, by a plain copy of a large array.
+    fn copy_bandwidth(&mut self) -> f64;
+
+    /// Bytes allocated on a GPU.
+    fn device_bytes(&self) -> usize {
+        0
+    }
+
+    fn teams(&self) -> &[Team] {
+        &[]
+    }
+
+    /// Takes a size that has passed [`Team::check`].
+    fn set_team(&mut self, _team: usize, _size: usize) {}
+}

@@ -1,0 +1,99 @@
+//! The sizes of a rank's arrays.
+//!
+//! An array with levels is stored as `[chunk][row][lane]`, where level = chunk · lanes + lane. The lanes past
+//! the last level repeat it, so that they compute ordinary numbers; they never reach a message, a hash or a file.
+
+use crate::halo::{Plan, Rings};
+use crate::kernel::{Precision, Space};
+use crate::numerics::gll::POINTS;
+
+/// The sizes that fix a rank's memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub precision: Precision,
+    pub levels: usize,
+    pub tracers: usize,
+    /// Adjacent levels stored together: the SIMD width, or 8 on a GPU.
+    pub lanes: usize,
+    pub nodes: usize,
+    pub elements: usize,
+    /// Own and ghost elements.
+    pub cells: usize,
+    /// Places for the parts of rim nodes.
+    pub slots: usize,
+    /// The nodes that only the rings have.
+    pub ring_nodes: usize,
+    /// The elements that can be gathered from, and the entries of their lists of neighbours.
+    pub reach: [usize; 2],
+}
+
+impl Shape {
+    pub fn new(plan: &Plan, levels: usize, tracers: usize, lanes: usize) -> Self {
+        let (nodes, elements) = (plan.tiling.nodes.len(), plan.tiling.elements.len());
+        Self {
+            precision: Precision::Double,
+            levels,
+            tracers,
+            lanes,
+            nodes,
+            elements,
+            cells: plan.neighbours.cells,
+            slots: plan.tiling.slots(),
+            ring_nodes: plan.rings.nodes,
+            reach: [plan.rings.element_ids.len(), plan.rings.neighbours.len()],
+        }
+    }
+
+    /// The shape of a compact patch of so many elements, for estimates made without a mesh.
+    pub fn estimate(elements: usize, tile_size: usize, levels: usize, tracers: usize, lanes: usize) -> Self {
+        // A square of s by s elements has (3s + 1)² nodes, and under 16s parts on its border.
+        let side = elements.isqrt() + 1;
+        let rim_parts_per_tile = 14 * (tile_size.isqrt() + 1);
+        Self {
+            precision: Precision::Double,
+            levels,
+            tracers,
+            lanes,
+            nodes: 9 * elements + 6 * side,
+            elements,
+            cells: elements + 4 * side,
+            slots: (elements.div_ceil(tile_size) * rim_parts_per_tile).min(POINTS * elements) + 16 * side,
+            ring_nodes: 0,
+            reach: [elements, 8 * elements],
+        }
+    }
+
+    pub fn chunks(&self) -> usize {
+        self.levels.div_ceil(self.lanes)
+    }
+
+    /// The rows of an array, padded to an odd multiple of 8 so that a whole team of SIMD columns
+    /// fits and chunks do not fall on the same cache sets.
+    pub(super) fn rows(&self, space: Space) -> usize {
+        let used = match space {
+            Space::Nodes => Rings::first_row(self.nodes) + self.ring_nodes,
+            Space::Cells => self.cells,
+            Space::Slots => self.slots,
+            Space::List(count) => count,
+            Space::Uniform => return 1,
+            Space::Points { terms } => return self.elements * terms * POINTS,
+        };
+        (used.div_ceil(8) | 1) * 8
+    }
+
+    /// The rows that kernels run over, and that the host reads and writes.
+    pub(super) fn own_rows(&self, space: Space) -> usize {
+        match space {
+            Space::Nodes => self.nodes,
+            Space::Cells => self.elements,
+            Space::Slots => self.slots,
+            Space::List(count) => count,
+            Space::Uniform | Space::Points { .. } => self.rows(space),
+        }
+    }
+
+    /// The values in one member of an array with the model's levels.
+    pub(super) fn length(&self, space: Space) -> usize {
+        self.rows(space) * self.chunks() * self.lanes
+    }
+}

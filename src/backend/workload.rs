@@ -1,0 +1,31 @@
+//! A program joined to a mesh: what every backend works from.
+
+use super::Program;
+use super::ids::FOREIGN;
+use super::transfer::Exchange;
+use crate::halo::Plan;
+use crate::mesh::LocalMesh;
+
+pub(super) struct Workload {
+    pub program: Program,
+    pub plan: Plan,
+    /// The global id at each node row.
+    pub node_ids: Vec<u64>,
+    /// One for each launch.
+    pub exchanges: Vec<Exchange>,
+}
+
+impl Workload {
+    pub fn new(program: Program, plan: Plan, mesh: &LocalMesh) -> Self {
+        let id =
+            |&node: &u32| mesh.nodes[node as usize].id | if mesh.owns(node as usize) { 0 } else { FOREIGN };
+        let node_ids = plan.tiling.nodes.iter().map(id).collect();
+        let exchanges = program.tasks.iter().map(|task| Exchange::new(&program, task, &plan)).collect();
+        Self { program, plan, node_ids, exchanges }
+    }
+
+    /// The lengths of send and receive buffers that serve every kernel.
+    pub fn mailbox_lengths(&self) -> [usize; 2] {
+        self.exchanges.iter().fold([0, 0], |[sent, received], e| [sent.max(e.sent), received.max(e.received)])
+    }
+}

@@ -1,0 +1,133 @@
+//! Rings of other ranks' elements round a rank's own, to any depth. Ring n + 1 holds the elements that share
+//! a node with ring n, so each is learnt from the owners of the one before.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::routes::Route;
+use super::tiling::Tiling;
+use crate::mesh::{Element, LocalMesh};
+use crate::numerics::gll::POINTS;
+use crate::parallel::Communicator;
+
+/// Elements are numbered through the rank's own, in the mesh's order, and then through the rings.
+#[derive(Default)]
+pub struct Rings {
+    /// The global number of each.
+    pub element_ids: Vec<u64>,
+    /// The node row of each point.
+    pub element_nodes: Vec<[u32; POINTS]>,
+    /// Element e's neighbours, by global number, are `neighbours[neighbour_starts[e]..neighbour_starts[e + 1]]`.
+    pub neighbour_starts: Vec<u32>,
+    pub neighbours: Vec<u32>,
+    /// For each of the rank's node rows, the first by global number of the elements here that hold it.
+    pub homes: Vec<u32>,
+    /// The nodes that only the rings have. Their rows follow one another from [`first_row`](Self::first_row).
+    pub nodes: usize,
+    /// The exchange that fills those rows.
+    pub route: Route,
+}
+
+/// What its owner knows of an element.
+struct Account {
+    id: u64,
+    rank: usize,
+    node_ids: [u64; POINTS],
+    /// Their global numbers and their ranks.
+    neighbours: Vec<[u64; 2]>,
+}
+
+impl Account {
+    fn of(element: &Element, mesh: &LocalMesh) -> Self {
+        let others = mesh.around(element).filter(|sharer| sharer.element != element.id);
+        Self {
+            id: element.id,
+            rank: mesh.rank as usize,
+            node_ids: element.nodes.map(|node| mesh.nodes[node as usize].id),
+            neighbours: BTreeSet::from_iter(others.map(|sharer| [sharer.element, sharer.rank.into()]))
+                .into_iter()
+                .collect(),
+        }
+    }
+
+    fn words(&self) -> Vec<u64> {
+        [&[self.id, self.neighbours.len() as u64], &self.node_ids[..], self.neighbours.as_flattened()]
+            .concat()
+    }
+
+    /// Takes one off the front of a rank's answer.
+    fn read(words: &mut &[u64], rank: usize) -> Option<Self> {
+        let (&[id, count], rest) = words.split_first_chunk()?;
+        let (&node_ids, rest) = rest.split_first_chunk()?;
+        let (neighbours, rest) = rest.split_at(2 * count as usize);
+        *words = rest;
+        Some(Self { id, rank, node_ids, neighbours: neighbours.as_chunks().0.to_vec() })
+    }
+}
+
+impl Rings {
+    /// The rings' rows start past all that a team of the rank's own columns may write.
+    pub fn first_row(own_nodes: usize) -> usize {
+        own_nodes.next_multiple_of(8)
+    }
+
+    /// Collective.
+    pub fn new(mesh: &LocalMesh, tiling: &Tiling, depth: usize, ranks: &Communicator) -> Self {
+        let (accounts, numbers) = learn(mesh, depth, ranks);
+        let mut rings = Self { neighbour_starts: vec![0], ..Self::default() };
+        let mut rows: HashMap<u64, u32> =
+            mesh.nodes.iter().map(|node| node.id).zip(tiling.node_rows.iter().copied()).collect();
+        let mut wanted: BTreeMap<usize, Vec<u64>> = BTreeMap::new();
+        for account in &accounts {
+            let row = |id: u64| {
+                *rows.entry(id).or_insert_with(|| {
+                    wanted.entry(account.rank).or_default().push(id);
+                    rings.nodes += 1;
+                    (Self::first_row(mesh.nodes.len()) + rings.nodes - 1) as u32
+                })
+            };
+            let nodes = account.node_ids.map(row);
+            rings.element_nodes.push(nodes);
+            rings.element_ids.push(account.id);
+            rings.neighbours.extend(account.neighbours.iter().filter_map(|[id, _]| numbers.get(id)));
+            rings.neighbour_starts.push(rings.neighbours.len() as u32);
+        }
+        let home =
+            |&node: &u32| mesh.sharers(node as usize).iter().find_map(|sharer| numbers.get(&sharer.element));
+        rings.homes =
+            tiling.nodes.iter().map(|node| *home(node).expect("a node has an element here")).collect();
+
+        let asked = ranks.swap_lists(&wanted);
+        for peer in BTreeSet::from_iter(wanted.keys().chain(asked.keys())) {
+            let [send, receive] =
+                [&asked, &wanted].map(|lists| lists.get(peer).into_iter().flatten().map(|id| rows[id]));
+            rings.route.add(*peer as u32, send, receive);
+        }
+        rings
+    }
+}
+
+/// The rank's elements and those of its rings, and the number of each by its global one. Collective.
+fn learn(mesh: &LocalMesh, depth: usize, ranks: &Communicator) -> (Vec<Account>, HashMap<u64, u32>) {
+    let mut accounts = Vec::from_iter(mesh.elements.iter().map(|element| Account::of(element, mesh)));
+    let mut numbers: HashMap<u64, u32> = accounts.iter().map(|account| account.id).zip(0..).collect();
+    let mut outermost = 0..accounts.len();
+    for _ in 0..depth {
+        let around = accounts[outermost].iter().flat_map(|account| &account.neighbours);
+        let mut wanted: BTreeMap<usize, Vec<u64>> = BTreeMap::new();
+        for &[id, rank] in BTreeSet::from_iter(around.filter(|[id, _]| !numbers.contains_key(id))) {
+            wanted.entry(rank as usize).or_default().push(id);
+        }
+        let mut answers = ranks.swap_lists(&wanted);
+        for ids in answers.values_mut() {
+            *ids = ids.iter().flat_map(|id| accounts[numbers[id] as usize].words()).collect();
+        }
+        let first = accounts.len();
+        for (rank, words) in ranks.swap_lists(&answers) {
+            let mut words = words.as_slice();
+            accounts.extend(std::iter::from_fn(|| Account::read(&mut words, rank)));
+        }
+        outermost = first..accounts.len();
+        numbers.extend(accounts[first..].iter().map(|account| account.id).zip(first as u32..));
+    }
+    (accounts, numbers)
+}

@@ -1,0 +1,86 @@
+//! The vocabulary of vertical and pointwise work.
+//!
+//! The loops here (`for k in column.levels(..)`) are real loops on a CPU. When a kernel is recorded they
+//! become loops of its code, and a GPU adds the threads and the barriers.
+
+use std::ops::Range;
+
+use super::arrays::{Field, Integers, Profile, Surface};
+use super::point::Point;
+use super::real::{Int, Mask, Real};
+
+/// Work on each column by itself: those of the nodes, or of a list.
+pub trait ColumnKernel: Send + Sync + 'static {
+    fn column<C: Column>(&self, column: C);
+}
+
+/// One column, with all its levels. A kernel is a list of phases, each a loop over levels.
+pub trait Column: Copy {
+    type R: Real;
+    type Level: Level<R = Self::R>;
+
+    /// The number of the model's layers.
+    fn depth(self) -> isize;
+    fn surface(self, surface: Surface) -> Self::R;
+
+    /// A phase whose levels run in any order, so it must not read at another level what it writes.
+    fn levels(self, range: Range<isize>) -> impl Iterator<Item = Self::Level>;
+    /// A sweep: a phase whose levels run in order, from the top.
+    fn downward(self, range: Range<isize>) -> impl Iterator<Item = Self::Level>;
+    fn upward(self, range: Range<isize>) -> impl Iterator<Item = Self::Level>;
+
+    /// Turns once if a level has raised a [`flag`](Level::flag), here or in a neighbouring column.
+    /// Its body must therefore leave unflagged columns unchanged.
+    fn if_flagged(self) -> impl Iterator<Item = ()>;
+    fn tracers(self) -> impl Iterator<Item = Self>;
+
+    /// A phase over all layers.
+    #[inline(always)]
+    fn layers(self) -> impl Iterator<Item = Self::Level> {
+        self.levels(0..self.depth())
+    }
+
+    /// A phase that runs once for the column.
+    #[inline(always)]
+    fn once(self) -> impl Iterator<Item = Self::Level> {
+        self.levels(0..1)
+    }
+}
+
+/// One level of a column, counted from 0 at the top.
+///
+/// A row or a level that is computed is held within its array, so no gather can leave it.
+pub trait Level: Point {
+    fn index(self) -> Int<Self::R>;
+    /// This column's place in its arrays. It depends on the layout, and serves only to gather with.
+    fn row(self) -> Int<Self::R>;
+
+    /// A field `offset` levels further down, or at its top or bottom level if that is outside.
+    fn load_near(self, field: Field, offset: isize) -> Self::R;
+    fn store_surface(self, surface: Surface, value: Self::R);
+    fn integer(self, integers: Integers) -> Int<Self::R>;
+    fn store_integer(self, integers: Integers, value: Int<Self::R>);
+
+    /// A value of any column, of an array that the kernel does not write.
+    fn gather(self, field: Field, row: Int<Self::R>, level: Int<Self::R>) -> Self::R;
+    fn gather_surface(self, surface: Surface, row: Int<Self::R>) -> Self::R;
+    fn gather_integer(self, integers: Integers, row: Int<Self::R>) -> Int<Self::R>;
+
+    /// A profile `offset` levels further down.
+    fn near(self, profile: Profile, offset: isize) -> Self::R;
+    fn set(self, profile: Profile, value: Self::R);
+    /// A profile at a fixed level.
+    fn fixed(self, profile: Profile, level: isize) -> Self::R;
+    fn set_fixed(self, profile: Profile, level: isize, value: Self::R);
+    /// A profile at a computed level, from 0 to the depth.
+    fn at(self, profile: Profile, level: Int<Self::R>) -> Self::R;
+
+    fn flag(self, condition: Mask<Self::R>);
+    /// Reports a blow-up at this node. Inside a loop over tracers, the tracer's number is added to `code`.
+    fn alarm(self, code: u16, condition: Mask<Self::R>);
+
+    #[inline(always)]
+    fn get(self, profile: Profile) -> Self::R {
+        self.near(profile, 0)
+    }
+}

@@ -1,0 +1,53 @@
+//! Arithmetic along one line of an element's points, in the order that every backend keeps.
+
+use super::Real;
+use crate::numerics::gll::{DERIVATIVE, Matrix, NP, WEAK_DERIVATIVE};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Derivative {
+    Strong,
+    /// After integration by parts, per unit quadrature weight.
+    Weak,
+}
+
+impl Derivative {
+    #[inline(always)]
+    pub fn matrix(self) -> &'static Matrix {
+        match self {
+            Self::Strong => &DERIVATIVE,
+            Self::Weak => &WEAK_DERIVATIVE,
+        }
+    }
+}
+
+/// The order in which row i of a matrix meets a line of points: i ^ 1, i ^ 2, i ^ 3, then i. A GPU
+/// thread finds those in the threads whose numbers differ from its own by the same bits.
+pub const PARTNERS: [usize; NP] = [1, 2, 3, 0];
+
+/// The weight of a line's inner points, if that of its ends is 1.
+pub const INNER_WEIGHT: f64 = 5.0;
+
+#[inline(always)]
+pub fn weighted_line<R: Real>(f: [R; NP]) -> R {
+    (f[1] + f[2]).mul_add(R::lit(INNER_WEIGHT), f[0] + f[3])
+}
+
+/// `onto` plus the derivative of one line of points, in the order of [`PARTNERS`]. Terms on a zero
+/// diagonal are left out if `skip_zeros`, which backends do along ζ only.
+#[inline(always)]
+pub fn apply_to_line<R: Real>(
+    derivative: Derivative,
+    f: [R; NP],
+    onto: [R; NP],
+    skip_zeros: bool,
+) -> [R; NP] {
+    let (matrix, mut result) = (derivative.matrix(), onto);
+    for partner in PARTNERS {
+        for i in 0..NP {
+            if !(skip_zeros && matrix[i][i ^ partner] == 0.0) {
+                result[i] = f[i ^ partner].mul_add(R::lit(matrix[i][i ^ partner]), result[i]);
+            }
+        }
+    }
+    result
+}

@@ -1,0 +1,86 @@
+//! Logarithm, exponential and power for kernels, from [`Real`]'s exact operations alone. A
+//! platform's own versions differ in the last bit.
+
+use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
+
+use super::Real;
+
+/// log₂ e − `LOG2_E`.
+const LOG2_E_REMAINDER: f64 = 2.035_527_374_093_103_3e-17;
+
+/// Taylor coefficients of 2ʳ after the leading 1: (ln 2)ⁿ/n!, from n = 1.
+const EXP2_SERIES: [f64; 13] = {
+    let mut series = [LN_2; 13];
+    let mut n = 1;
+    while n < series.len() {
+        series[n] = series[n - 1] * LN_2 / (n + 1) as f64;
+        n += 1;
+    }
+    series
+};
+
+/// Coefficients in s² of log₂((1 + s)/(1 − s))/s: 2 log₂ e/(2n + 1).
+const LOG2_SERIES: [f64; 10] = {
+    let mut series = [0.0; 10];
+    let mut n = 0;
+    while n < series.len() {
+        series[n] = 2.0 * LOG2_E / (2 * n + 1) as f64;
+        n += 1;
+    }
+    series
+};
+
+/// Σ cₙ xⁿ, by Horner's rule in x² over pairs of terms, which halves the chain of dependent steps.
+#[inline(always)]
+fn polynomial<R: Real, const N: usize>(c: &[f64; N], x: R) -> R {
+    let square = x * x;
+    let mut sum = if N % 2 == 1 { R::lit(c[N - 1]) } else { x.mul_add(R::lit(c[N - 1]), R::lit(c[N - 2])) };
+    for pair in (0..(N - 1) / 2).rev() {
+        sum = sum.mul_add(square, x.mul_add(R::lit(c[2 * pair + 1]), R::lit(c[2 * pair])));
+    }
+    sum
+}
+
+/// log₂ x as a whole number and a rest of at most ½. The rest is NaN unless x is positive and of a size
+/// that [`Precision::least_size`] allows.
+#[inline(always)]
+fn log2_split<R: Real>(x: R) -> (R, R) {
+    let whole = (x * SQRT_2).exponent();
+    let mantissa = x * (-whole).exp2_whole();
+    let s = (mantissa - 1.0) * (mantissa + 1.0).recip();
+    let in_range = x.gt(R::precision().least_size()) & x.lt(R::precision().greatest_size());
+    (whole, in_range.select(s * polynomial(&LOG2_SERIES, s * s), f64::NAN))
+}
+
+/// 2^(high + low), for a sum that is the exponent of a normal number.
+#[inline(always)]
+fn exp2_split<R: Real>(high: R, low: R) -> R {
+    let rounder = 1.5 * R::precision().first_without_fraction();
+    let whole = (high + low + rounder) - rounder;
+    let rest = (high - whole) + low;
+    polynomial(&EXP2_SERIES, rest).mul_add(rest, R::lit(1.0)) * whole.exp2_whole()
+}
+
+/// The natural logarithm; NaN unless x is a positive number of an allowed size.
+#[inline(always)]
+pub fn ln<R: Real>(x: R) -> R {
+    let (whole, rest) = log2_split(x);
+    (whole + rest) * LN_2
+}
+
+/// eˣ, with x held so that the result is a normal number.
+#[inline(always)]
+pub fn exp<R: Real>(x: R) -> R {
+    let precision = R::precision();
+    let x = x.max(-precision.greatest_logarithm()).min(precision.greatest_logarithm());
+    let (high, remainder) = (x * LOG2_E, LOG2_E - precision.round(LOG2_E) + LOG2_E_REMAINDER);
+    exp2_split(high, x.times(remainder) + (x.times(LOG2_E) - high))
+}
+
+/// xʸ for |y| ≤ 1; NaN unless x is a positive number of an allowed size.
+#[inline(always)]
+pub fn pow<R: Real>(x: R, y: f64) -> R {
+    let (whole, rest) = log2_split(x);
+    let high = whole * y;
+    exp2_split(high, rest.times(y) + (whole.times(y) - high))
+}

@@ -1,0 +1,14 @@
+//! The physics: a file for each process, and the code that applies their tendencies.
+//!
+//! A process is a file that submits one [`Process`], and its `mod` line. A case names the processes that go
+//! with it, and a key may switch one on under any case.
+
+pub mod chemistry;
+mod forcing;
+pub mod held_suarez;
+mod process;
+mod settings;
+
+pub use forcing::Forcing;
+pub use process::{Physics, Process, Tendencies};
+pub use settings::{PhysicsSettings, read_physics};

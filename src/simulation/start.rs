@@ -1,0 +1,91 @@
+//! From settings to a simulation: the mesh, the numbers that it decides, the kernels, the first state.
+
+use super::checkpoint;
+use super::description::Description;
+use super::free_memory::FreeMemory;
+use super::gpus::Gpus;
+use super::memory::MemoryNeed;
+use super::mesh_facts::MeshFacts;
+use super::model::Model;
+use super::running::Simulation;
+use super::settings::Settings;
+use crate::backend::{Device, GpuAwareMpi, Hardware, Shape};
+use crate::cases::initialise;
+use crate::diagnostics::Baseline;
+use crate::error::Result;
+use crate::mesh::{Assignment, GlobalMesh};
+use crate::parallel::Communicator;
+use crate::storage::{Checkpoint, read_topography};
+
+impl Simulation {
+    /// With its initial state, or that of the configured checkpoint. Collective.
+    pub fn new(settings: Settings, assignment: Assignment, ranks: &Communicator) -> Result<Self> {
+        Ok(Self::start(settings, assignment, ranks, |_| ())?.0)
+    }
+
+    /// The same, with the checkpoint. `announce` is called before anything is allocated or compiled. Nothing
+    /// on disk changes, but for the cache of kernels. Collective.
+    pub fn start(
+        mut settings: Settings,
+        assignment: Assignment,
+        ranks: &Communicator,
+        announce: impl FnOnce(&Description),
+    ) -> Result<(Self, Option<Checkpoint>)> {
+        let global_mesh = GlobalMesh::load(&settings.mesh, settings.planet.radius, ranks)?;
+        let hardware = Hardware::select(&settings.execution, ranks)?;
+        let gpus = Gpus::gather(&hardware, settings.execution.gpu_aware_mpi, ranks)?;
+        settings.execution.gpu_aware_mpi =
+            if gpus.device_buffers { GpuAwareMpi::On } else { GpuAwareMpi::Off };
+        let estimate = Model::estimate(&settings, global_mesh.size(), ranks.size(), hardware.threads());
+        estimate.verdict()?;
+        let (need, free) =
+            (MemoryNeed::estimate(&estimate, hardware.threads()), FreeMemory::measure(&hardware, ranks));
+        free.holds("the run", need)?;
+
+        let (mesh, facts) = MeshFacts::build(&settings, global_mesh, assignment, 1.0, ranks)?;
+        let plan = hardware.plan(&mesh, &estimate, &settings.execution, ranks);
+        let shape = Shape::new(&plan, settings.levels.count(), settings.tracers.count, hardware.lanes());
+        let (mut model, program) =
+            Model::declare(&settings, shape, mesh.geometry, mesh.has_walls, facts.stability);
+        model.case.place_on(&mesh, ranks);
+
+        let need = need.with_history(&settings, &model.clock(), facts.domain, ranks.size())?;
+        free.holds("the run", need)?;
+        let mut description = Description::new(&settings, &model.core.parameters, &facts)?;
+        description.add_hardware(&hardware.to_string(), ranks.size(), need);
+        description.add_gpus(gpus);
+        announce(&description);
+
+        let recorded = settings.recorded();
+        let run = settings.for_files(&recorded, model.clock(), &model.core.parameters.levels, &mesh, ranks);
+        let restored = Checkpoint::open(&run)?;
+        let surface_geopotential = match &settings.case.topography {
+            Some(path) => read_topography(&run, path)?,
+            None => mesh.nodes.iter().map(|node| model.case.surface_geopotential(node)).collect(),
+        };
+        let mut device = Device::new(hardware, program, plan, &mesh, &settings.execution, ranks)?;
+        model.settle(&mut device, &mesh, ranks, &surface_geopotential);
+        if restored.is_none() {
+            initialise(
+                model.case.as_ref(),
+                &model.core,
+                &model.derived,
+                &mut device,
+                &mesh,
+                &surface_geopotential,
+            );
+        }
+
+        let (ranks, baseline) = (ranks.clone(), Baseline::default());
+        let mut simulation =
+            Self { settings, recorded, ranks, mesh, model, description, device, step: 0, baseline };
+        if let Some(restored) = &restored {
+            checkpoint::restore(&mut simulation, restored)?;
+        }
+        if simulation.baseline.first_cycle.is_empty() {
+            simulation.baseline.mass = simulation.budget().mass;
+        }
+        simulation.check_health()?;
+        Ok((simulation, restored))
+    }
+}

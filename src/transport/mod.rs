@@ -1,0 +1,3 @@
+//! The transport of tracers.
+
+pub mod eulerian;
