@@ -1,6 +1,6 @@
 """Prints the tables of docs/performance.md, from `isobar bench`.
 
-    ISOBAR=target/release/isobar python3 validate/benchmarks/tables.py gpu shared-gpu cpu scaling [--json FILE]
+    python3 validate/benchmarks/tables.py gpu shared-gpu cpu scaling [--json FILE]
 
 Run it on an idle machine. `gpu` needs an 80 GB card for its last case.
 """
