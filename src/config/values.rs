@@ -19,18 +19,31 @@ pub(super) enum Scalar {
 pub struct Values(pub(super) Vec<(String, Vec<Scalar>)>);
 
 impl Values {
+    /// `None` if the key is unset.
     fn first(&self, key: &Key) -> Option<&Scalar> {
-        self.0.iter().find(|(name, _)| name == key.name)?.1.first()
+        let known = self.0.iter().find(|(name, _)| name == key.name);
+        known.unwrap_or_else(|| panic!("{} is not in the `keys` of its case or process", key.name)).1.first()
     }
 
-    pub fn real(&self, key: &Key) -> f64 {
-        let Some(&Scalar::Real(value)) = self.first(key) else {
-            panic!("{} is no real of these keys", key.name)
-        };
+    pub fn integer(&self, key: &Key) -> i64 {
+        let Some(&Scalar::Integer(value)) = self.first(key) else { panic!("{} is no integer", key.name) };
         value
     }
 
-    /// Whether the key is among them, and is neither 0, false nor empty.
+    pub fn text(&self, key: &Key) -> &str {
+        match self.first(key) {
+            None => "",
+            Some(Scalar::Text(text)) => text,
+            Some(_) => panic!("{} is no text", key.name),
+        }
+    }
+
+    pub fn real(&self, key: &Key) -> f64 {
+        let Some(&Scalar::Real(value)) = self.first(key) else { panic!("{} is no real", key.name) };
+        value
+    }
+
+    /// Whether the value is neither 0, false nor empty.
     pub fn is_on(&self, key: &Key) -> bool {
         self.first(key).is_some_and(|value| match value {
             Scalar::Integer(value) => *value != 0,

@@ -1,7 +1,7 @@
-//! Logarithm, exponential and power for kernels, from [`Real`]'s exact operations alone. A
+//! Logarithm, exponential, power, sine and cosine for kernels, from [`Real`]'s exact operations alone. A
 //! platform's own versions differ in the last bit.
 
-use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
+use std::f64::consts::{FRAC_1_PI, LN_2, LOG2_E, PI, SQRT_2};
 
 use super::Real;
 
@@ -30,6 +30,27 @@ const LOG2_SERIES: [f64; 10] = {
     series
 };
 
+/// π − `PI`.
+const PI_REMAINDER: f64 = 1.224_646_799_147_353_2e-16;
+
+/// Coefficients in r² of (sin r − r)/r³: (−1)ⁿ⁺¹/(2n + 3)!.
+const SINE_SERIES: [f64; 10] = {
+    let mut series = [-1.0 / 6.0; 10];
+    let mut n = 1;
+    while n < series.len() {
+        series[n] = -series[n - 1] / ((2 * n + 2) * (2 * n + 3)) as f64;
+        n += 1;
+    }
+    series
+};
+
+/// The nearest whole number.
+#[inline(always)]
+fn rounded<R: Real>(x: R) -> R {
+    let rounder = 1.5 * R::precision().first_without_fraction();
+    (x + rounder) - rounder
+}
+
 /// Σ cₙ xⁿ, by Horner's rule in x² over pairs of terms, which halves the chain of dependent steps.
 #[inline(always)]
 fn polynomial<R: Real, const N: usize>(c: &[f64; N], x: R) -> R {
@@ -55,8 +76,7 @@ fn log2_split<R: Real>(x: R) -> (R, R) {
 /// 2^(high + low), for a sum that is the exponent of a normal number.
 #[inline(always)]
 fn exp2_split<R: Real>(high: R, low: R) -> R {
-    let rounder = 1.5 * R::precision().first_without_fraction();
-    let whole = (high + low + rounder) - rounder;
+    let whole = rounded(high + low);
     let rest = (high - whole) + low;
     polynomial(&EXP2_SERIES, rest).mul_add(rest, R::lit(1.0)) * whole.exp2_whole()
 }
@@ -83,4 +103,26 @@ pub fn pow<R: Real>(x: R, y: f64) -> R {
     let (whole, rest) = log2_split(x);
     let high = whole * y;
     exp2_split(high, rest.times(y) + (whole.times(y) - high))
+}
+
+/// sin(x + shift·π).
+#[inline(always)]
+fn shifted_sine<R: Real>(x: R, shift: f64) -> R {
+    let half_turns = rounded(x.times(FRAC_1_PI) + shift);
+    let (multiple, remainder) = (half_turns - shift, PI - R::precision().round(PI) + PI_REMAINDER);
+    let rest = (x - multiple.times(PI)) - multiple.times(remainder);
+    let sine = rest + (rest * rest * rest).times(polynomial(&SINE_SERIES, rest * rest));
+    (half_turns - rounded(half_turns * 0.5) * 2.0).abs().lt(0.5).select(sine, -sine)
+}
+
+/// Of radians, to within two rounding errors of 1 while |x| is below a million.
+#[inline(always)]
+pub fn sin<R: Real>(x: R) -> R {
+    shifted_sine(x, 0.0)
+}
+
+/// The same.
+#[inline(always)]
+pub fn cos<R: Real>(x: R) -> R {
+    shifted_sine(x, 0.5)
 }

@@ -1,6 +1,6 @@
-//! The accuracy of the recorded logarithm, exponential and power, at each width of a real.
+//! The accuracy of the recorded mathematical functions, at each width of a real.
 
-use super::maths::{exp, ln, pow};
+use super::maths::{cos, exp, ln, pow, sin};
 use super::*;
 use crate::numerics::constants::KAPPA;
 
@@ -9,6 +9,8 @@ enum Function {
     Ln,
     Exp,
     Pow(f64),
+    Sin,
+    Cos,
 }
 
 impl ColumnKernel for Function {
@@ -19,6 +21,8 @@ impl ColumnKernel for Function {
             let y = match *self {
                 Self::Ln => ln(x),
                 Self::Exp => exp(x),
+                Self::Sin => sin(x),
+                Self::Cos => cos(x),
                 Self::Pow(power) => pow(x, power),
             };
             k.set(result, y);
@@ -43,6 +47,7 @@ fn recorded(function: Function, precision: Precision) -> impl Fn(f64) -> f64 {
                 Operation::Subtract => a - b,
                 Operation::Multiply | Operation::And => a * b,
                 Operation::Negate => -a,
+                Operation::Abs => a.abs(),
                 Operation::MulAdd if precision == Precision::Single => {
                     (a as f32).mul_add(b as f32, c as f32).into()
                 }
@@ -70,6 +75,7 @@ fn worst_ulps(function: Function, precision: Precision, from: f64, to: f64) -> u
         let exact = match function {
             Function::Ln => libm::log(x),
             Function::Exp => libm::exp(x),
+            Function::Sin | Function::Cos => unreachable!("their error is absolute"),
             Function::Pow(power) => libm::pow(x, precision.round(power)),
         };
         match precision {
@@ -108,5 +114,19 @@ fn arguments_out_of_range_give_nan() {
             assert!(recorded(Function::Ln, precision)(x).is_nan(), "{x}");
         }
         assert!(recorded(Function::Exp, precision)(f64::NAN).is_nan());
+    }
+}
+
+#[test]
+fn sine_and_cosine_are_within_two_rounding_errors_of_1() {
+    for (precision, epsilon) in [(Precision::Single, f32::EPSILON.into()), (Precision::Double, f64::EPSILON)]
+    {
+        let (sine, cosine) = (recorded(Function::Sin, precision), recorded(Function::Cos, precision));
+        for x in (-50_000..50_000)
+            .flat_map(|i| [1e-4, 19.99].map(|spacing| precision.round(spacing * f64::from(i))))
+        {
+            let worst = (sine(x) - libm::sin(x)).abs().max((cosine(x) - libm::cos(x)).abs());
+            assert!(worst <= 2.0 * epsilon, "{precision:?}: {worst:e} at {x}");
+        }
     }
 }
