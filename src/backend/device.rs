@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use super::cpu::CpuBackend;
 use super::cuda::GpuBackend;
+use super::currency::Currency;
 use super::hardware::Processor;
-use super::ids::NO_ALARM;
+use super::ids::{Account, NO_ALARM};
 use super::interface::Backend;
 use super::program::refusal;
 use super::settings::Execution;
@@ -59,8 +60,13 @@ pub struct Device {
     pub(super) workload: Rc<Workload>,
     pub(super) courier: Courier,
     pub(super) instruments: Instruments,
-    is_gpu: bool,
+    /// `None` on a GPU.
+    threads: Option<usize>,
     pub(super) tenants: Tenants,
+    pub(super) currency: Currency,
+    /// Receipts asked for, and collected.
+    pub(super) receipts: [u64; 2],
+    pub(super) account: Account,
     /// What the checker has refused while running.
     pub(super) refused: Option<Error>,
     /// The launches since timing began.
@@ -83,7 +89,7 @@ impl Device {
         program.check_team_names(execution)?;
         assert_eq!(program.shape.precision, Precision::Double, "arenas and messages hold doubles");
         let workload = Rc::new(Workload::new(program, plan, mesh));
-        let is_gpu = hardware.is_gpu();
+        let threads = hardware.threads();
         let backend: Result<Box<dyn Backend>> = match hardware.0 {
             Processor::Cpu { isa, threads } => {
                 CpuBackend::new(&workload, isa, threads).map(|b| Box::new(b) as _)
@@ -100,8 +106,11 @@ impl Device {
             workload: workload.clone(),
             courier: Courier::new(ranks, most_messages),
             instruments: Instruments::default(),
-            is_gpu,
+            threads,
             tenants: Tenants::new(&workload.program.arrays),
+            currency: Currency::new(&workload.program),
+            receipts: [0; 2],
+            account: Account::Model,
             refused: None,
             timed: None,
             staging: Vec::with_capacity(shape.nodes.max(shape.chunks() * shape.lanes)),
@@ -140,12 +149,21 @@ impl Device {
     }
 
     pub fn is_gpu(&self) -> bool {
-        self.is_gpu
+        self.threads.is_none()
+    }
+
+    /// Those that it keeps busy.
+    pub fn host_threads(&self) -> usize {
+        self.threads.unwrap_or(1)
     }
 
     /// Collective if the launch is a stage or an exchange.
     pub fn run(&mut self, launch: Launch) {
         let (program, task) = (&self.workload.program, &self.workload.program.tasks[launch.0]);
+        if task.is_skipped_if_current && self.currency.is_current(launch, program) {
+            return self.show_watcher(Some(launch));
+        }
+        self.currency.note_run(launch, program);
         if let Err(fault) = self.tenants.launch(&task.usage, &program.arrays) {
             self.refused.get_or_insert_with(|| refusal(task.name, &fault));
         }
@@ -159,19 +177,37 @@ impl Device {
         self.backend.stamp();
     }
 
+    /// Whether a launch's results still stand, since nothing has written its arrays after it.
+    pub fn is_current(&self, launch: Launch) -> bool {
+        self.currency.is_current(launch, &self.workload.program)
+    }
+
     pub fn run_all(&mut self, launches: &[Launch]) {
         launches.iter().for_each(|&launch| self.run(launch));
     }
 
     /// Waits for all work, and reports any failure of the device or alarm from a kernel.
     pub fn check(&mut self) -> Result<Option<Alarm>> {
+        self.request_receipt(false);
+        self.receipt().0
+    }
+
+    /// Asks how the work so far will have ended, and perhaps for the results of its reductions. More work may
+    /// follow before the [`receipt`](Self::receipt) is collected, but no other request.
+    pub fn request_receipt(&mut self, with_totals: bool) {
+        assert_eq!(self.receipts[0], self.receipts[1], "one receipt is under way at a time");
+        self.receipts[0] += 1;
+        self.backend.request_receipt(with_totals);
+    }
+
+    /// Waits for the work before the request. Gives any failure of the device or alarm from a kernel since the
+    /// receipt before, and this rank's totals.
+    pub fn receipt(&mut self) -> (Result<Option<Alarm>>, Option<Totals>) {
         self.settle_profile();
-        let word = self.backend.take_alarm();
-        if let Some(failure) = self.failure() {
-            return Err(failure);
-        }
+        let (word, totals) = self.backend.receipt();
+        self.receipts[1] = self.receipts[0];
         let (code, node_id, level) = split_tagged_place(word);
-        Ok((word != NO_ALARM).then_some(Alarm { code, node_id, level }))
+        (self.failure().map_or(Ok((word != NO_ALARM).then_some(Alarm { code, node_id, level })), Err), totals)
     }
 
     /// A failure of the device so far. Once there is one, what is read from it means nothing.
@@ -182,7 +218,12 @@ impl Device {
     /// The results of all reductions so far, over all ranks, in one message. Collective.
     pub fn totals(&mut self) -> Totals {
         self.settle_profile();
-        let mut totals = self.backend.totals();
+        let totals = self.backend.totals();
+        self.over_all_ranks(totals)
+    }
+
+    /// Combines each rank's totals. Collective.
+    pub fn over_all_ranks(&self, mut totals: Totals) -> Totals {
         self.courier.ranks().reduce(&mut totals.words, &mut totals.candidates);
         totals
     }

@@ -40,10 +40,6 @@ impl Hardware {
         Ok(Self(Processor::Cpu { isa, threads }))
     }
 
-    pub(super) fn is_gpu(&self) -> bool {
-        matches!(self.0, Processor::Gpu(_))
-    }
-
     /// The threads that compute on a CPU; `None` on a GPU.
     pub fn threads(&self) -> Option<usize> {
         match self.0 {

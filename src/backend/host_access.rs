@@ -2,6 +2,7 @@
 
 use super::device::Device;
 use super::program::refusal;
+use super::transfer::Transfer;
 use super::workload::Workload;
 use crate::kernel::{Field, Integers, Metric, Place, Space, Surface, Table};
 use crate::numerics::gll::{NP, POINTS};
@@ -10,22 +11,31 @@ impl Device {
     pub fn write_field(&mut self, field: Field, values: &[f64]) {
         assert_eq!(values.len(), field.levels() * self.own_rows(field.0), "a value for each level and row");
         self.tenants.write(field.0, &self.workload.program.arrays);
+        self.currency.note_write(field.0);
         self.backend.write_field(field, values);
     }
 
     pub fn read_field(&mut self, field: Field, values: &mut [f64]) {
         assert_eq!(values.len(), field.levels() * self.own_rows(field.0), "a value for each level and row");
+        let transfer = self.readable(field, self.own_rows(field.0), field.levels());
+        self.settle_profile();
+        self.backend.read_field(&transfer, values);
+    }
+
+    /// The transfer of a field's first rows and levels.
+    pub(super) fn readable(&mut self, field: Field, rows: usize, levels: usize) -> Transfer {
+        assert!(rows <= self.own_rows(field.0) && levels <= field.levels(), "a read leaves its field");
         if let Err(fault) = self.tenants.read(field.0, &self.workload.program.arrays) {
             self.refused.get_or_insert_with(|| refusal("read_field", &fault));
         }
-        self.settle_profile();
-        self.backend.read_field(field, values);
+        Transfer { count: rows, level_step: rows, levels, ..Transfer::field(field, &self.workload.program) }
     }
 
     pub fn write_surface(&mut self, surface: Surface, value_at: impl Fn(usize) -> f64) {
         let (workload, rows) = (self.workload.clone(), self.own_rows(surface.0));
         self.staging.clear();
         self.staging.extend((0..rows).map(|row| value_at(host_index(&workload, surface.0, row))));
+        self.currency.note_write(surface.0);
         self.backend.write(surface.0.offset, &self.staging);
     }
 
@@ -44,6 +54,7 @@ impl Device {
         for (row, word) in bytemuck::cast_slice_mut(&mut words)[..values.len()].iter_mut().enumerate() {
             *word = values[host_index(&self.workload, integers.0, row)];
         }
+        self.currency.note_write(integers.0);
         self.backend.write(integers.0.offset, &words);
     }
 
@@ -52,6 +63,7 @@ impl Device {
         self.own_rows(table.0);
         self.staging.clear();
         self.staging.extend((0..levels.next_multiple_of(lanes)).map(|k| value_at_level(k.min(levels - 1))));
+        self.currency.note_write(table.0);
         self.backend.write(table.0.offset, &self.staging);
     }
 
@@ -72,6 +84,7 @@ impl Device {
                 }
             }
         }
+        self.currency.note_write(metric.0);
         self.backend.write(metric.0.offset, &values);
     }
 

@@ -5,3 +5,15 @@ pub(super) const FOREIGN: u64 = 1 << 63;
 
 /// The alarm word while all is well. An alarm is the [`tagged_place`] of its code, and the least wins.
 pub(super) const NO_ALARM: u64 = u64::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Account {
+    Model,
+    Diagnostics,
+    History,
+    Checkpoints,
+    /// Idle, until something has been written.
+    Waiting,
+}
+
+pub const ACCOUNTS: usize = Account::Waiting as usize + 1;

@@ -164,7 +164,7 @@ impl Device {
         }
     }
 
-    fn show_watcher(&mut self, launch: Option<Launch>) {
+    pub(super) fn show_watcher(&mut self, launch: Option<Launch>) {
         let Some(step) = self.instruments.step else { return };
         if let Some(mut watcher) = self.instruments.watcher.take() {
             watcher(self, step, launch);

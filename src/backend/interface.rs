@@ -1,7 +1,10 @@
 //! What each backend provides.
 
+use super::cuda::Pinned;
+use super::ids::ACCOUNTS;
 use super::program::Launch;
 use super::teams::Team;
+use super::transfer::Transfer;
 use crate::error::Error;
 use crate::kernel::{Field, Totals};
 use crate::parallel::Courier;
@@ -16,15 +19,30 @@ pub(super) trait Backend {
     fn read(&mut self, offset: usize, values: &mut [f64]);
     /// Values are `[level][node of the mesh]`, or `[level][entry of the list]`.
     fn write_field(&mut self, field: Field, values: &[f64]);
-    fn read_field(&mut self, field: Field, values: &mut [f64]);
+    fn read_field(&mut self, transfer: &Transfer, values: &mut [f64]);
+    /// The same without waiting, to an offset in memory that a GPU has pinned.
+    fn send_field(&mut self, _transfer: &Transfer, _to: &mut Pinned, _offset: usize) {
+        unreachable!("only a GPU pins memory")
+    }
+
+    /// Issues what has been asked for, without waiting for it.
+    fn start_work(&mut self) {}
+    fn synchronize(&mut self) {}
+
     /// The results of the reductions, over the nodes that this rank owns.
     fn totals(&mut self) -> Totals;
 
     /// Fills the message buffers and the slots with NaN.
     fn poison(&mut self);
 
-    /// The alarm word, which is then reset.
-    fn take_alarm(&mut self) -> u64;
+    /// Sets aside the alarm word, and perhaps the totals.
+    fn request_receipt(&mut self, with_totals: bool);
+    /// Waits for those alone, and resets the alarm.
+    fn receipt(&mut self) -> (u64, Option<Totals>);
+
+    /// Ends the time of one account, and begins that of another.
+    fn charge(&mut self, account: usize);
+    fn take_accounts(&mut self) -> [f64; ACCOUNTS];
 
     fn failure(&self) -> Option<Error> {
         None

@@ -2,9 +2,12 @@
 //!
 //! A [`Program`] declares arrays and launches; a [`Device`] allocates, compiles and runs them.
 
+mod accounts;
 mod cpu;
 mod cuda;
+mod currency;
 mod device;
+mod download;
 mod hardware;
 mod host_access;
 mod ids;
@@ -20,7 +23,9 @@ mod workload;
 
 pub use cuda::{compile_only, has_gpu, versions as cuda_versions};
 pub use device::{Alarm, Device, KernelTime, Watcher};
+pub use download::{Download, HostBuffer};
 pub use hardware::{Hardware, share_of_cores};
+pub use ids::{ACCOUNTS, Account};
 pub use instruments::Stored;
 pub use memory::Scratch;
 pub use program::{Launch, Program};

@@ -26,6 +26,7 @@ pub(super) struct Task {
     pub name: &'static str,
     pub work: Work,
     pub usage: Usage,
+    pub is_skipped_if_current: bool,
 }
 
 impl Task {
@@ -80,12 +81,18 @@ impl Program {
 
     /// A kernel on the columns of the nodes.
     pub fn column(&mut self, name: &'static str, kernel: impl ColumnKernel) -> Launch {
-        self.column_over(name, Space::Nodes, kernel)
+        self.column_over(name, Space::Nodes, self.shape.levels, kernel)
     }
 
     /// A kernel on the columns of the nodes, or of a list.
-    pub fn column_over(&mut self, name: &'static str, space: Space, kernel: impl ColumnKernel) -> Launch {
-        let code = record::column(&kernel, space, self.shape.precision, self.shape.levels);
+    pub fn column_over(
+        &mut self,
+        name: &'static str,
+        space: Space,
+        depth: usize,
+        kernel: impl ColumnKernel,
+    ) -> Launch {
+        let code = record::column(&kernel, space, self.shape.precision, depth);
         self.add_kernel(name, Work::Column(code, Box::new(kernel)))
     }
 
@@ -95,7 +102,7 @@ impl Program {
         usage.add(field.0, false);
         usage.members = if field.0.is_per_tracer() { self.shape.tracers } else { 1 };
         self.require_nodes(name, &usage, true);
-        self.add(Task { name, work: Work::Exchange(field), usage })
+        self.add(Task { name, work: Work::Exchange(field), usage, is_skipped_if_current: false })
     }
 
     /// One pass for all the terms that `terms` adds. Returns its handles to their results too.
@@ -109,7 +116,16 @@ impl Program {
         self.totals = reduction.end;
         reduction.terms.iter().flat_map(|term| term.inputs()).for_each(|place| _ = usage.add(place, false));
         self.require_nodes(name, &usage, false);
-        (self.add(Task { name, work: Work::Reduction(reduction), usage }), results)
+        (
+            self.add(Task { name, work: Work::Reduction(reduction), usage, is_skipped_if_current: false }),
+            results,
+        )
+    }
+
+    /// Has the device leave a launch out whenever it [is current](super::Device::is_current).
+    pub fn skipped_if_current(&mut self, launch: Launch) -> Launch {
+        self.tasks[launch.0].is_skipped_if_current = true;
+        launch
     }
 
     /// What the checker makes of code on this program's arrays.
@@ -188,7 +204,7 @@ impl Program {
     }
 
     fn add_kernel(&mut self, name: &'static str, work: Work) -> Launch {
-        let mut task = Task { name, work, usage: Usage::default() };
+        let mut task = Task { name, work, usage: Usage::default(), is_skipped_if_current: false };
         let code = task.code().expect("a kernel has code");
         self.note(name, self.check(code));
         task.usage = Usage::of(code, self.shape.tracers);

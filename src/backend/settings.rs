@@ -35,6 +35,8 @@ keys! {
     gpu_aware_mpi: Word, "auto", "";
     /// Profiles computation, communication and waiting along the critical path.
     profile: Logical, ".false.", "";
+    /// Makes the model wait for each record and checkpoint, which saves the memory of their snapshots.
+    wait_for_output: Logical, ".false.", "";
     /// The folder of compiled GPU kernels. Unset is the user's cache folder.
     kernel_cache: Text, "", "";
 }
@@ -54,6 +56,7 @@ pub struct Execution {
     pub kernel_teams: Vec<(String, usize)>,
     pub gpu_aware_mpi: GpuAwareMpi,
     pub profile: bool,
+    pub wait_for_output: bool,
     /// The folder of compiled kernels.
     pub kernel_cache: Option<PathBuf>,
 }
@@ -141,6 +144,7 @@ pub fn read_execution(reader: &mut Reader) -> Execution {
         kernel_teams: kernel_teams(reader),
         gpu_aware_mpi,
         profile: reader.get(Key::profile),
+        wait_for_output: reader.get(Key::wait_for_output),
         kernel_cache: reader.text(Key::kernel_cache).map(PathBuf::from),
     }
 }

@@ -26,8 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, world: &Communicator, started: Instant) -> Result<()> {
-    let mut settings = args.config.load(world)?;
-    settings.history.streams.clear();
+    let settings = args.config.load(world)?;
     let mut console = Console::standard_output(world.is_root());
     let (mut simulation, _) = Simulation::start(settings, Assignment::Configured, world, |description| {
         description.log_notices(world);

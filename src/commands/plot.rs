@@ -1,4 +1,4 @@
-//! `isobar plot`: a map of one field.
+//! `isobar plot`: a map of one field, or a time series.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -7,14 +7,15 @@ use crate::error::{Error, Result};
 use crate::parallel::Communicator;
 use crate::tools::plot::{Level, Request, Time, plot};
 
-/// Draw a map of a field from a history file or checkpoint
+/// Draw a map of a field from a history file or checkpoint, or a time series of the diagnostics
 #[derive(clap::Args)]
 #[command(
     allow_negative_numbers = true,
     after_help = "Examples:
   isobar plot movies/jw_baroclinic1.nc ps -o wave.png
   isobar plot movies/jw_baroclinic1.nc T --day 9 --pressure 850
-  isobar plot new/state.h5 u --minus old/state.h5 --level 20"
+  isobar plot new/state.h5 u --minus old/state.h5 --level 20
+  isobar plot movies/diagnostics.nc total_energy"
 )]
 pub struct Args {
     /// A netCDF or HDF5 file
@@ -43,7 +44,7 @@ pub struct Args {
     /// Subtract the same field of another file
     #[arg(long, value_name = "FILE", visible_alias = "diff")]
     minus: Option<PathBuf>,
-    /// The ends of the colour bar [default: from the data]
+    /// The ends of the colour bar, or of a time series' axis [default: from the data]
     #[arg(long, num_args = 2, value_names = ["LOW", "HIGH"], value_parser = finite, allow_hyphen_values = true, action = clap::ArgAction::Set)]
     range: Vec<f64>,
     /// A title in place of the field's name, time and level

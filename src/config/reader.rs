@@ -76,12 +76,12 @@ impl<'a> Reader<'a> {
         self.optional(key).filter(|_| self.is_given(key))
     }
 
-    /// The values of those keys that have one.
+    /// A key that is unset has none.
     pub fn values(&mut self, keys: &[&'static Key]) -> Values {
         self.read.extend(keys.iter().map(|key| key.name));
         Values(
             keys.iter()
-                .filter_map(|key| Some((key.name.into(), scalars(self.values.get(key.name)?))))
+                .map(|key| (key.name.into(), self.values.get(key.name).map_or(Vec::new(), scalars)))
                 .collect(),
         )
     }

@@ -53,7 +53,7 @@ impl Values {
         })
     }
 
-    /// Each key, with its value as a namelist has it. A real has the fewest digits that read back exactly.
+    /// Each key that is set, with its value as a namelist has it. A real has the fewest digits that read back exactly.
     pub fn written(&self) -> impl Iterator<Item = (&'static Key, String)> {
         let word = |value: &Scalar| match value {
             Scalar::Integer(value) => value.to_string(),
@@ -61,7 +61,7 @@ impl Values {
             Scalar::Logical(value) => value.to_string(),
             Scalar::Text(value) => format!("\"{}\"", value.replace('"', "\"\"")),
         };
-        self.0.iter().map(move |(name, values)| {
+        self.0.iter().filter(|(_, values)| !values.is_empty()).map(move |(name, values)| {
             let key = Key::all().find(|key| key.name == name).expect("ranks run one binary");
             (key, Vec::from_iter(values.iter().map(word)).join(", "))
         })

@@ -37,19 +37,65 @@ pub struct Baseline {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CycleBudget {
     moments: [Budget; 6],
-    pub(super) intervals: Intervals,
-    pub(super) moist: bool,
+    intervals: Intervals,
+    moist: bool,
 }
 
 /// The seconds that each measured change stands for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Intervals {
+struct Intervals {
     pub forcing: f64,
     pub dissipation: f64,
     pub cycle: f64,
 }
 
+/// The parts of the energy, and then their total.
+pub(super) const ENERGIES: [&str; 4] = ["kinetic", "internal", "potential", "total"];
+
 impl CycleBudget {
+    /// One of the [`ENERGIES`] at the end, and its rates of change by dynamics, forcing, dissipation and remap.
+    pub(super) fn energy(&self, part: usize) -> (f64, [f64; 4]) {
+        use Moment::*;
+        let Intervals { forcing, dissipation, cycle } = self.intervals;
+        let energy = |moment| {
+            self.at(moment).energy.get(part).copied().unwrap_or_else(|| self.at(moment).total_energy())
+        };
+        let changes = [
+            (Forced, End, cycle),
+            (Start, Forced, forcing),
+            (BeforeDissipation, AfterDissipation, dissipation),
+            (BeforeRemap, End, cycle),
+        ];
+        (energy(End), changes.map(|(from, to, interval)| (energy(to) - energy(from)) / interval))
+    }
+
+    /// A tracer's mass at the end; its rates of change by dynamics and by forcing, and that of its ∫q² dm by dynamics.
+    pub(super) fn tracer(&self, tracer: usize) -> (f64, [f64; 3]) {
+        let [start, forced, end] =
+            [Moment::Start, Moment::Forced, Moment::End].map(|moment| self.at(moment).tracers[tracer]);
+        (
+            end[0],
+            [end[0] - forced[0], forced[0] - start[0], end[1] - forced[1]]
+                .map(|change| change / self.intervals.cycle),
+        )
+    }
+
+    /// `None` until the baseline has been taken.
+    pub(super) fn energy_drift(&self, baseline: &Baseline) -> Option<f64> {
+        baseline.first_cycle.first().map(|start| (self.at(Moment::End).total_energy() - start) / start)
+    }
+
+    /// `None` also for a tracer that had no mass then.
+    pub(super) fn tracer_drift(&self, tracer: usize, baseline: &Baseline) -> Option<f64> {
+        let first = baseline.first_cycle.get(1 + tracer).filter(|&&first| first > 0.0)?;
+        Some((self.tracer(tracer).0 - first) / first)
+    }
+
+    /// `None` unless the air is moist.
+    pub(super) fn dry_air_mass(&self) -> Option<f64> {
+        self.moist.then(|| self.at(Moment::End).mass - self.tracer(0).0)
+    }
+
     pub fn at(&self, moment: Moment) -> &Budget {
         &self.moments[moment as usize]
     }
@@ -61,14 +107,19 @@ impl CycleBudget {
     }
 }
 
-/// The launches that measure the budget at one moment, and their results.
+/// The reduction that takes the budget at one moment, and its results.
 struct Measurement {
-    launches: Vec<Launch>,
+    sums: Launch,
     air: [Sum; 4],
     tracers: Vec<[Sum; 2]>,
 }
 
 pub struct Budgets {
+    diagnose: Launch,
+    /// The kernels that sum the air and the tracers down each column.
+    kernels: [Option<Launch>; 2],
+    /// Others that leave the same sums.
+    equivalents: [Option<Launch>; 2],
     /// For each [`Moment`].
     measurements: Vec<Measurement>,
     intervals: Intervals,
@@ -76,47 +127,70 @@ pub struct Budgets {
 }
 
 impl Budgets {
-    /// `area` is that of each column.
-    pub(super) fn declare(program: &mut Program, core: &Dycore, area: Surface) -> Self {
-        let Dycore { fields, coordinate, ref parameters, .. } = *core;
-        let (clock, tracers) = (parameters.clock, parameters.tracers.count);
-        let air_sums = ["column mass", "kinetic energy", "internal energy", "potential energy"]
+    /// The kernels that sum each column, with their results.
+    pub(super) fn column_sums(program: &mut Program, core: &Dycore) -> (AirSums, TracerSums) {
+        let Dycore { fields, coordinate, .. } = *core;
+        let air = ["column mass", "kinetic energy", "internal energy", "potential energy"]
             .map(|name| program.surface(name));
-        let tracer_sums =
+        let tracers =
             ["column tracer mass", "column tracer variance"].map(|name| program.tracer_surface(name));
-        let of_air = program
-            .column("energy", AirSums { fields, top_pressure: coordinate.top_pressure, sums: air_sums });
-        let kernel = TracerSums { mass: fields.tracer_mass, dp: fields.state.dp, sums: tracer_sums };
-        let of_tracers = (tracers > 0).then(|| program.column("tracer_budget", kernel));
+        (
+            AirSums { fields, top_pressure: coordinate.top_pressure, sums: air },
+            TracerSums { mass: fields.tracer_mass, dp: fields.state.dp, sums: tracers },
+        )
+    }
+
+    /// `area` is that of each column.
+    pub(super) fn declare(
+        program: &mut Program,
+        core: &Dycore,
+        area: Surface,
+        (of_air, of_tracers): (AirSums, TracerSums),
+        equivalents: [Option<Launch>; 2],
+    ) -> Self {
+        let (parameters, air_sums, tracer_sums) = (&core.parameters, of_air.sums, of_tracers.sums);
+        let (clock, tracers) = (parameters.clock, parameters.tracers.count);
+        let kernels = [
+            Some(program.column("energy", of_air)),
+            (tracers > 0).then(|| program.column("tracer_budget", of_tracers)),
+        ];
 
         let measurement = |moment| {
             // Only these are printed for the tracers.
-            let of_tracers =
-                of_tracers.filter(|_| matches!(moment, Moment::Start | Moment::Forced | Moment::End));
+            let tracers =
+                if matches!(moment, Moment::Start | Moment::Forced | Moment::End) { tracers } else { 0 };
             let (sums, (air, tracers)) = program.reduction("budget_sums", |all| {
                 let air = air_sums.map(|sums| all.sum(sums, area));
-                let tracers = (0..of_tracers.map_or(0, |_| tracers))
-                    .map(|tracer| tracer_sums.map(|sums| all.sum(sums.tracer(tracer), area)));
+                let tracers =
+                    (0..tracers).map(|tracer| tracer_sums.map(|sums| all.sum(sums.tracer(tracer), area)));
                 (air, tracers.collect())
             });
-            Measurement {
-                launches: [core.diagnose, of_air].into_iter().chain(of_tracers).chain([sums]).collect(),
-                air,
-                tracers,
-            }
+            Measurement { sums, air, tracers }
         };
         let is_each_step = parameters.dynamics.forcing == ForcingInterval::EachStep;
         let forcing = if is_each_step { clock.tstep } else { clock.cycle_length() };
         Self {
+            diagnose: core.diagnose,
+            kernels,
+            equivalents,
             measurements: Moment::ALL.map(measurement).into(),
             intervals: Intervals { forcing, dissipation: clock.tstep, cycle: clock.cycle_length() },
             moist: parameters.tracers.moist,
         }
     }
 
-    /// Launches what takes the budget of the present state, as that of this moment.
+    /// Launches what takes the budget of the present state, as that of this moment. Columns are not summed again
+    /// if they have not changed.
     pub fn measure(&self, device: &mut Device, moment: Moment) {
-        device.run_all(&self.measurements[moment as usize].launches);
+        let Measurement { sums, tracers, .. } = &self.measurements[moment as usize];
+        device.run(self.diagnose);
+        let kernels = self.kernels.iter().zip(self.equivalents).take(if tracers.is_empty() { 1 } else { 2 });
+        for (kernel, equivalent) in kernels.filter_map(|(kernel, equivalent)| kernel.zip(equivalent)) {
+            if !device.is_current(kernel) && !device.is_current(equivalent) {
+                device.run(kernel);
+            }
+        }
+        device.run(*sums);
     }
 
     /// As last measured at each moment, on a mesh of this area.

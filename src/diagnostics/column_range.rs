@@ -1,5 +1,6 @@
 //! The kernels that find each column's extrema, and sum it.
 
+use super::energy::{AirSums, TracerSums};
 use crate::fields::Atmosphere;
 use crate::kernel::{
     Column, ColumnKernel, Field, Int, Level, Point, Primitives, Profile, Real, Surface, Var,
@@ -28,13 +29,14 @@ impl ColumnRange {
         Self { extrema: self.extrema.map(member), levels: self.levels.map(member), sum: member(self.sum) }
     }
 
-    /// Of values that tie, the highest counts. The sum is that of `terms`.
+    /// Of values that tie, the highest counts. The sum is that of `terms`, and `products` gets that of their
+    /// products with the values.
     #[inline(always)]
-    fn find<C: Column>(&self, column: C, values: Profile, terms: Profile) {
+    fn find<C: Column>(&self, column: C, values: Profile, terms: Profile, products: Option<Surface>) {
         let (mut least, mut greatest) =
             (Var::new(C::R::lit(f64::INFINITY)), Var::new(C::R::lit(f64::NEG_INFINITY)));
         let (mut least_level, mut greatest_level) = (Var::new(Int::from(0)), Var::new(Int::from(0)));
-        let mut sum = Var::new(C::R::zero());
+        let (mut sum, mut sum_of_products) = (Var::new(C::R::zero()), Var::new(C::R::zero()));
         for k in column.downward(0..column.depth()) {
             let value = k.get(values);
             let (is_less, is_greater) = (value.lt(least.get()), value.gt(greatest.get()));
@@ -43,6 +45,9 @@ impl ColumnRange {
             greatest.set(is_greater.select(value, greatest.get()));
             greatest_level.set(is_greater.select_int(k.index(), greatest_level.get()));
             sum.increase(k.get(terms));
+            if products.is_some() {
+                sum_of_products.increase(k.get(terms) * value);
+            }
         }
         for k in column.once() {
             k.store_surface(self.extrema[0], least.get());
@@ -50,6 +55,9 @@ impl ColumnRange {
             k.store_surface(self.levels[0], least_level.get().to_real());
             k.store_surface(self.levels[1], greatest_level.get().to_real());
             k.store_surface(self.sum, sum.get());
+            if let Some(products) = products {
+                k.store_surface(products, sum_of_products.get());
+            }
         }
     }
 }
@@ -69,11 +77,14 @@ pub enum Measured {
 pub struct AirRanges {
     pub atmosphere: Atmosphere,
     pub ranges: Vec<(Measured, ColumnRange)>,
+    /// Taken in the same pass.
+    pub sums: AirSums,
 }
 
 impl ColumnKernel for AirRanges {
     #[inline(always)]
     fn column<C: Column>(&self, column: C) {
+        self.sums.column(column);
         let [thickness, above, values] = Profile::list();
         let (air, _) = self.atmosphere.column(column, [thickness, above]);
         for &(measured, range) in &self.ranges {
@@ -85,7 +96,7 @@ impl ColumnKernel for AirRanges {
                 };
                 k.set(values, value);
             }
-            range.find(column, values, values);
+            range.find(column, values, values, None);
             if let Measured::Temperature { lowest } = measured {
                 for k in column.once() {
                     k.store_surface(lowest, k.fixed(values, column.depth() - 1));
@@ -95,11 +106,11 @@ impl ColumnKernel for AirRanges {
     }
 }
 
-/// The range of each tracer's mixing ratio, and the sum of its mass.
+/// The range of each tracer's mixing ratio, and the sums of its budget.
 pub struct TracerRanges {
-    pub mass: Field,
-    pub dp: Field,
+    /// Its sum is that of the mass.
     pub range: ColumnRange,
+    pub sums: TracerSums,
 }
 
 impl ColumnKernel for TracerRanges {
@@ -108,11 +119,11 @@ impl ColumnKernel for TracerRanges {
         let [mixing_ratio, mass] = Profile::list();
         for column in column.tracers() {
             for k in column.layers() {
-                let tracer = k.load(self.mass);
+                let tracer = k.load(self.sums.mass);
                 k.set(mass, tracer);
-                k.set(mixing_ratio, tracer / k.load(self.dp));
+                k.set(mixing_ratio, tracer / k.load(self.sums.dp));
             }
-            self.range.find(column, mixing_ratio, mass);
+            self.range.find(column, mixing_ratio, mass, Some(self.sums.sums[1]));
         }
     }
 }

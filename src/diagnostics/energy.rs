@@ -4,6 +4,7 @@ use crate::dynamics::Fields;
 use crate::kernel::{Column, ColumnKernel, Field, Level, Point, Primitives, Profile, Real, Surface, Var};
 use crate::numerics::constants::{CP, R_DRY};
 
+#[derive(Clone, Copy)]
 pub struct AirSums {
     pub fields: Fields,
     pub top_pressure: f64,
@@ -33,6 +34,7 @@ impl ColumnKernel for AirSums {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct TracerSums {
     pub mass: Field,
     pub dp: Field,

@@ -1,6 +1,7 @@
 //! The range of each field, and the hash of the state.
 
 use super::column_range::{AirRanges, ColumnRange, Measured, TracerRanges};
+use super::energy::{AirSums, TracerSums};
 use crate::backend::{Device, Launch, Program};
 use crate::dynamics::Dycore;
 use crate::fields::{Derived, Variable};
@@ -69,6 +70,8 @@ impl Line {
 }
 
 pub struct Summaries {
+    /// Those of the air and of the tracers, which also leave the budget's sums of each column.
+    pub(super) kernels: [Option<Launch>; 2],
     launches: Vec<Launch>,
     lines: Vec<Line>,
     column_weight: Sum,
@@ -83,6 +86,7 @@ impl Summaries {
         derived: &mut Derived,
         forcing: Option<Tendencies>,
         [area, sharers]: [Surface; 2],
+        (air_sums, tracer_sums): (AirSums, TracerSums),
     ) -> Self {
         let (fields, state, tracers) = (core.fields, core.fields.state, core.parameters.tracers.count);
         let lowest = program.surface("lowest temperature");
@@ -110,13 +114,16 @@ impl Summaries {
                 .iter()
                 .map(|&(.., measured)| (measured, ColumnRange::declare(|name| program.surface(name)))),
         );
-        let of_tracers = ColumnRange::declare(|name| program.tracer_surface(name));
+        let of_tracers = ColumnRange {
+            sum: tracer_sums.sums[0],
+            ..ColumnRange::declare(|name| program.tracer_surface(name))
+        };
 
-        let mut launches = vec![
-            program.column("extrema", AirRanges { atmosphere: derived.atmosphere, ranges: ranges.clone() }),
-        ];
-        let kernel = TracerRanges { mass: fields.tracer_mass, dp: state.dp, range: of_tracers };
-        launches.extend((tracers > 0).then(|| program.column("tracer_extrema", kernel)));
+        let kernel = AirRanges { atmosphere: derived.atmosphere, ranges: ranges.clone(), sums: air_sums };
+        let (air_kernel, kernel) =
+            (program.column("extrema", kernel), TracerRanges { range: of_tracers, sums: tracer_sums });
+        let kernels = [Some(air_kernel), (tracers > 0).then(|| program.column("tracer_extrema", kernel))];
+        let mut launches = Vec::from_iter(kernels.into_iter().flatten());
         let (reduction, (lines, column_weight)) = program.reduction("global_extrema", |all| {
             let named = of_air.iter().zip(&ranges);
             let mut lines =
@@ -143,7 +150,7 @@ impl Summaries {
             state.fields().into_iter().chain((0..tracers).map(|tracer| fields.tracer_mass.tracer(tracer)));
         let hash = program.reduction("state_hash", |all| all.hash(prognostics));
         launches.extend([reduction, hash.0]);
-        Self { launches: derived.with_inputs(program, &launches), lines, column_weight, hash }
+        Self { kernels, launches: derived.with_inputs(program, &launches), lines, column_weight, hash }
     }
 
     /// Launches what summarises the present state.

@@ -5,11 +5,12 @@ mod budget;
 mod column_range;
 mod energy;
 mod extrema;
+mod series;
 mod settings;
 mod text;
 
 use crate::backend::{Device, Program};
-use crate::dynamics::Dycore;
+use crate::dynamics::{Dycore, Moment};
 use crate::fields::Derived;
 use crate::kernel::{Surface, Totals};
 use crate::mesh::LocalMesh;
@@ -19,6 +20,7 @@ use budget::Budgets;
 pub use budget::{Baseline, Budget, CycleBudget};
 pub use extrema::StateSummary;
 use extrema::Summaries;
+pub use series::{Figure, figures};
 pub use settings::{DiagnosticsSettings, read_diagnostics};
 pub use text::model_time;
 
@@ -40,18 +42,22 @@ impl Diagnostics {
     ) -> Self {
         let (area, sharers) =
             (program.fixed_surface("mass of a node", |node| node.area), program.surface("sharers"));
-        Self {
-            budgets: Budgets::declare(program, core, area),
-            summaries: Summaries::declare(program, core, derived, forcing, [area, sharers]),
-            sharers,
-            area: f64::NAN,
-        }
+        let column_sums = Budgets::column_sums(program, core);
+        let summaries = Summaries::declare(program, core, derived, forcing, [area, sharers], column_sums);
+        let budgets = Budgets::declare(program, core, area, column_sums, summaries.kernels);
+        Self { budgets, summaries, sharers, area: f64::NAN }
     }
 
     /// Takes what it needs of the mesh. Collective.
     pub fn settle(&mut self, device: &mut Device, mesh: &LocalMesh, ranks: &Communicator) {
         device.write_surface(self.sharers, |node| mesh.sharers(node).len() as f64);
         self.area = mesh.integral(ranks, |_| 1.0);
+    }
+
+    /// Launches the summary of the present state, and its budget as that of a cycle's end.
+    pub fn measure_state(&self, device: &mut Device) {
+        self.summaries.measure(device);
+        self.budgets.measure(device, Moment::End);
     }
 
     /// The budget as last measured at each moment of a cycle.

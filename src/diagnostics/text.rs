@@ -2,9 +2,9 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::budget::Intervals;
+use super::budget::ENERGIES;
 use super::extrema::RangeEnd;
-use super::{Baseline, Budget, CycleBudget, StateSummary};
+use super::{Baseline, CycleBudget, StateSummary};
 use crate::dynamics::Moment;
 use crate::fields::Variable;
 use crate::numerics::constants::{DAY, GRAVITY};
@@ -57,69 +57,41 @@ impl CycleBudget {
     /// The table of a cycle. Drifts are shown once the baseline has been taken.
     pub fn table(&self, baseline: &Baseline) -> impl Display {
         std::fmt::from_fn(move |out| {
-            self.write_energy(out)?;
-            if let Some(&start) = baseline.first_cycle.first() {
-                write!(
-                    out,
-                    "\n  {:<18}{:>23.14e}",
-                    "energy drift",
-                    (self.at(Moment::End).total_energy() - start) / start
-                )?;
-            }
-            self.write_tracers(out, baseline.first_cycle.get(1..).unwrap_or_default())
+            self.write_energy(out, baseline).and_then(|()| self.write_tracers(out, baseline))
         })
     }
 
-    fn write_energy(&self, out: &mut Formatter) -> Result {
-        use Moment::*;
-        let Intervals { forcing, dissipation, cycle } = self.intervals;
-        let changes = [
-            (Forced, End, cycle),
-            (Start, Forced, forcing),
-            (BeforeDissipation, AfterDissipation, dissipation),
-            (BeforeRemap, End, cycle),
-        ];
+    fn write_energy(&self, out: &mut Formatter, baseline: &Baseline) -> Result {
         write!(
             out,
             "  {:<18}{:>23}{:>16}{:>16}{:>16}{:>16}",
             "energy", "J/m²", "dynamics W/m²", "forcing", "dissipation", "remap"
         )?;
-        for (row, name) in ["kinetic", "internal", "potential", "total"].into_iter().enumerate() {
-            let energy =
-                |budget: &Budget| budget.energy.get(row).copied().unwrap_or_else(|| budget.total_energy());
-            write!(out, "\n  {name:<18}{:>23.14e}", energy(self.at(End)))?;
-            for (from, to, interval) in changes {
-                write!(out, "{:>16.7e}", (energy(self.at(to)) - energy(self.at(from))) / interval)?;
-            }
+        for (part, name) in ENERGIES.into_iter().enumerate() {
+            let (energy, rates) = self.energy(part);
+            write_row(out, name, energy, rates)?;
         }
-        Ok(())
+        self.energy_drift(baseline).map_or(Ok(()), |drift| write_row(out, "energy drift", drift, []))
     }
 
-    fn write_tracers(&self, out: &mut Formatter, first_masses: &[f64]) -> Result {
-        let [start, forced, end] =
-            [Moment::Start, Moment::Forced, Moment::End].map(|moment| &self.at(moment).tracers);
-        let cycle = self.intervals.cycle;
-        if !end.is_empty() {
+    fn write_tracers(&self, out: &mut Formatter, baseline: &Baseline) -> Result {
+        let tracers = self.at(Moment::End).tracers.len();
+        if tracers > 0 {
             write!(
                 out,
                 "\n  {:<18}{:>23}{:>16}{:>16}{:>16}{:>16}",
                 "tracer", "kg/m²", "dynamics, per s", "forcing", "∫q² per s", "drift"
             )?;
         }
-        for (tracer, &[mass, variance]) in end.iter().enumerate() {
-            write!(out, "\n  {:<18}{mass:>23.14e}", format!("{} mass", Variable::Tracer(tracer)))?;
-            for change in
-                [mass - forced[tracer][0], forced[tracer][0] - start[tracer][0], variance - forced[tracer][1]]
-            {
-                write!(out, "{:>16.7e}", change / cycle)?;
-            }
-            if let Some(first) = first_masses.get(tracer).filter(|&&first| first > 0.0) {
-                write!(out, "{:>16.7e}", (mass - first) / first)?;
-            }
+        for tracer in 0..tracers {
+            let ((mass, rates), name) = (self.tracer(tracer), format!("{} mass", Variable::Tracer(tracer)));
+            write_row(out, &name, mass, rates.into_iter().chain(self.tracer_drift(tracer, baseline)))?;
         }
-        if self.moist {
-            write!(out, "\n  {:<18}{:>23.14e}", "dry air mass", self.at(Moment::End).mass - end[0][0])?;
-        }
-        Ok(())
+        self.dry_air_mass().map_or(Ok(()), |mass| write_row(out, "dry air mass", mass, []))
     }
+}
+
+fn write_row(out: &mut Formatter, name: &str, value: f64, changes: impl IntoIterator<Item = f64>) -> Result {
+    write!(out, "\n  {name:<18}{value:>23.14e}")?;
+    changes.into_iter().try_for_each(|change| write!(out, "{change:>16.7e}"))
 }

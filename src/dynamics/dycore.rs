@@ -15,7 +15,7 @@ pub struct Dycore {
     pub metrics: Metrics,
     /// `None` without tracers.
     pub means: Option<Means>,
-    /// Diagnoses Π and Φ of the state.
+    /// Diagnoses Π and Φ of the state, unless they are current.
     pub diagnose: Launch,
 }
 
@@ -26,6 +26,7 @@ impl Dycore {
         let Parameters { planet, planar, dissipation, .. } = parameters;
         let sponge = dissipation.sponge.map_or(0.0, |sponge| sponge.scaling);
         let diagnose = Hydrostatics { state: fields.state, fields, coordinate, floors: None, diagnose: true };
+        let diagnose = program.column("hydrostatics", diagnose);
         Self {
             fields,
             coordinate,
@@ -36,7 +37,7 @@ impl Dycore {
                 Scalings { hyperviscosity: dissipation.scaling, sponge },
             ),
             means: Means::declare(program, &parameters),
-            diagnose: program.column("hydrostatics", diagnose),
+            diagnose: program.skipped_if_current(diagnose),
             parameters,
         }
     }

@@ -78,6 +78,11 @@ impl Derived {
         &self.recipes[&variable]
     }
 
+    /// Those of a variable that has been offered.
+    pub fn launches(&self, variable: Variable) -> &[Launch] {
+        &self.recipes[&variable]
+    }
+
     /// Leaves a variable's value in each layer in the [`result`](Self::result). Collective.
     pub fn compute(&self, device: &mut Device, variable: Variable) -> Field {
         device.run_all(&self.recipes[&variable]);

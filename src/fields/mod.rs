@@ -5,7 +5,7 @@ mod derived;
 mod quantity;
 mod variable;
 
-pub use air::Atmosphere;
+pub use air::{AirColumn, Atmosphere};
 pub use derived::Derived;
 pub use quantity::{Layers, Quantity};
 pub use variable::Variable;

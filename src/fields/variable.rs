@@ -102,6 +102,16 @@ impl Variable {
         self.facts().0
     }
 
+    /// The value at the lowest interface, of a variable on interfaces.
+    #[inline(always)]
+    pub fn at_ground<L: Level>(self, air: Air<L>) -> L::R {
+        match self {
+            Self::GeoI => air.k.surface(air.all.fields.surface_geopotential),
+            Self::MuI => L::R::lit(1.0),
+            _ => unreachable!("{self} needs its value at the ground here"),
+        }
+    }
+
     /// As the files of a sphere or a plane describe it.
     pub fn quantity(self, planar: bool) -> Quantity {
         let [units, long_name, standard_name] = match self {

@@ -207,7 +207,7 @@ pub enum Statement {
 #[derive(Clone, Debug)]
 pub enum Body {
     Stage { element: Vec<Statement>, node: Vec<Statement> },
-    Column { over: Space, phases: Vec<Statement> },
+    Column { over: Space, profile_levels: usize, phases: Vec<Statement> },
 }
 
 #[derive(Clone, Debug)]
@@ -256,6 +256,14 @@ impl Code {
         match &self.body {
             Body::Stage { element, node } => vec![element, node],
             Body::Column { phases, .. } => vec![phases],
+        }
+    }
+
+    /// Without their margins.
+    pub fn profile_levels(&self) -> usize {
+        match self.body {
+            Body::Stage { .. } => 0,
+            Body::Column { profile_levels, .. } => profile_levels,
         }
     }
 

@@ -12,6 +12,11 @@ use super::real::{Int, Mask, Real};
 /// Work on each column by itself: those of the nodes, or of a list.
 pub trait ColumnKernel: Send + Sync + 'static {
     fn column<C: Column>(&self, column: C);
+
+    /// The levels that its profiles need, if those are more than the column has.
+    fn profile_levels(&self) -> usize {
+        0
+    }
 }
 
 /// One column, with all its levels. A kernel is a list of phases, each a loop over levels.
@@ -19,7 +24,7 @@ pub trait Column: Copy {
     type R: Real;
     type Level: Level<R = Self::R>;
 
-    /// The number of the model's layers.
+    /// The model's layers, unless the launch has a depth of its own.
     fn depth(self) -> isize;
     fn surface(self, surface: Surface) -> Self::R;
 
@@ -72,7 +77,7 @@ pub trait Level: Point {
     /// A profile at a fixed level.
     fn fixed(self, profile: Profile, level: isize) -> Self::R;
     fn set_fixed(self, profile: Profile, level: isize, value: Self::R);
-    /// A profile at a computed level, from 0 to the depth.
+    /// A profile at a computed level, from 0 to the profiles' levels.
     fn at(self, profile: Profile, level: Int<Self::R>) -> Self::R;
 
     fn flag(self, condition: Mask<Self::R>);

@@ -29,6 +29,7 @@ pub struct Usage {
     /// Parts emitted for each member.
     pub parts: usize,
     pub profiles: usize,
+    pub profile_levels: usize,
 }
 
 impl Usage {
@@ -38,7 +39,7 @@ impl Usage {
     }
 
     pub fn of(code: &Code, tracers: usize) -> Self {
-        let mut usage = Self::new(code.levels);
+        let mut usage = Self { profile_levels: code.profile_levels(), ..Self::new(code.levels) };
         for site in code.sites() {
             if site.is_per_tracer() {
                 usage.members = tracers;

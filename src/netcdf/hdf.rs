@@ -110,10 +110,9 @@ fn datasets(file: &hdf5::File) -> hdf5::Result<Vec<(String, Dataset)>> {
     let mut next = 0;
     while let Some((prefix, group)) = groups.get(next).cloned() {
         next += 1;
-        // Fetching the names by creation order fails where it was not tracked.
-        let links = group
-            .links(IndexType::CreationOrder, IterationOrder::Increasing)
-            .or_else(|_| group.links(IndexType::Name, IterationOrder::Increasing))?;
+        // HDF5 1.10 can crash while it sorts the links of a damaged group, so they are sorted here.
+        let mut links = group.links(IndexType::Name, IterationOrder::Native)?;
+        links.sort_by_cached_key(|(name, link)| (link.creation_order, name.clone()));
         for (name, _) in links.into_iter().filter(|(_, link)| link.link_type == LinkType::Hard) {
             let object = group.loc_info_by_name(&name)?;
             if object.loc_type == LocationType::Dataset {

@@ -21,7 +21,7 @@ pub struct Claim {
 }
 
 /// The sine and cosine of each target's longitude and latitude.
-pub struct Angles([Vec<(f64, f64)>; 2]);
+pub struct Angles(pub [Vec<(f64, f64)>; 2]);
 
 impl Angles {
     /// Longitudes that differ by whole turns get the same bits, and so do the points of a pole.
@@ -38,17 +38,6 @@ impl Angles {
     fn position(&self, [column, row]: [usize; 2]) -> [f64; 3] {
         let ((sin_lon, cos_lon), (sin_lat, cos_lat)) = (self.0[0][column], self.0[1][row]);
         [cos_lat * cos_lon + 0.0, cos_lat * sin_lon + 0.0, sin_lat]
-    }
-
-    /// The x and y of the unit vector to the east; it has no z.
-    pub fn east(&self, [column, _]: [usize; 2]) -> [f64; 2] {
-        let (sin_lon, cos_lon) = self.0[0][column];
-        [-sin_lon, cos_lon]
-    }
-
-    pub fn north(&self, [column, row]: [usize; 2]) -> [f64; 3] {
-        let ((sin_lon, cos_lon), (sin_lat, cos_lat)) = (self.0[0][column], self.0[1][row]);
-        [-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat]
     }
 }
 

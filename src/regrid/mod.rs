@@ -9,14 +9,17 @@ mod locate;
 mod placement;
 mod settings;
 mod stencil;
+mod target_arrays;
 mod targets;
 #[cfg(test)]
 mod tests;
 mod vertical;
 
-pub use horizontal::{MOST_KEPT_WEIGHTS, Remapper, Source};
+pub use horizontal::Remapper;
 pub use keys::{LatLonKeys, read_grid, read_interpolation, read_vertical};
+pub use locate::Claim;
 pub use settings::{Grid, GridSize, Interpolation, Latitudes, Station, VerticalAxis};
-pub use stencil::LANES;
+pub use stencil::{FILL_VALUE, Method, Source};
+pub use target_arrays::{TargetArrays, TargetCounts};
 pub use targets::{Domain, Targets};
-pub use vertical::{Brackets, Ends, interface_pressures};
+pub use vertical::OutputLevels;

@@ -1,152 +1,216 @@
-//! Interpolation within elements, from their 16 nodes to the targets that they hold.
+//! The kernel that interpolates within elements, from their 16 nodes to the targets that they hold.
 
-use std::sync::OnceLock;
-
-use super::locate::Claim;
-use super::settings::Interpolation;
-use crate::mesh::LocalMesh;
+use crate::dynamics::VectorField;
+use crate::kernel::{
+    Column, ColumnKernel, Elements, Field, Int, Integers, Level, Point, Primitives, Profile, Real, Surface,
+};
 use crate::numerics::gll::{NODES, NP, POINTS};
 
-/// Levels that are remapped side by side. Each goes through the same operations, so its bits do not
-/// depend on its neighbours.
-pub const LANES: usize = 4;
-pub type Lanes = [f64; LANES];
+/// Stands below the ground, above the model and outside the mesh: netCDF's default, which is the
+/// same number in single and double precision.
+pub const FILL_VALUE: f64 = 9.969_209_968_386_869e36;
+
+/// Where each of a rank's targets lies.
+#[derive(Clone, Copy)]
+pub struct Places {
+    pub elements: Elements,
+    /// The target and the level at which a launch starts.
+    pub window: Integers,
+    pub element: Integers,
+    /// ξ and ζ.
+    pub at: [Surface; 2],
+}
+
+/// East and north as Cartesian vectors at the nodes, and the angles that give them at the targets.
+#[derive(Clone, Copy)]
+pub struct Directions {
+    pub of_nodes: [[Surface; 3]; 2],
+    /// For longitude and for latitude.
+    pub axis_index: [Integers; 2],
+    pub sine_and_cosine: [[Surface; 2]; 2],
+}
+
+#[derive(Clone, Copy)]
+#[expect(clippy::large_enum_variant, reason = "a launch has one")]
+pub enum Source {
+    Scalar(Field),
+    /// A component of a wind, which is interpolated as a Cartesian vector: each node gives its part along the
+    /// target's own east or north.
+    Wind {
+        wind: VectorField,
+        is_eastward: bool,
+        directions: Directions,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Method {
+    /// The element's polynomial.
+    Spectral,
+    /// The same, but bilinear where one of the element's nodes is missing.
+    SpectralOrBilinear,
+    /// Linear in ξ and ζ between the four nodes round the target, and never outside their range. A target on
+    /// a node gets that node's bits.
+    Bilinear,
+}
+
+pub struct ToTargets {
+    pub places: Places,
+    pub source: Source,
+    pub method: Method,
+    pub result: Field,
+}
+
+/// For each of the element's points: its node's row, and what its u and its v count for.
+const ROW: usize = 0;
+const SHARE_OF_U: usize = 1;
+const SHARE_OF_V: usize = 2;
+/// For each axis in turn: the four cardinal functions; and the nearer line of points, the further, and the way to that.
+const CUBIC: usize = 3;
+const LINEAR: usize = 4;
 
 #[inline(always)]
-pub fn lanes(lane: impl Fn(usize) -> f64) -> Lanes {
-    [lane(0), lane(1), lane(2), lane(3)]
+fn profile(index: usize) -> Profile {
+    Profile::list::<5>()[index]
 }
 
-/// Some targets, with just the elements and nodes that they read.
-pub struct Stencils {
-    /// Their elements are indices into `elements`.
-    claims: Vec<Claim>,
-    /// Each claim's four weights along ξ and along ζ, made when first needed; `None` if they are not kept.
-    cubic: Option<OnceLock<Vec<[[f64; NP]; 2]>>>,
-    /// Each point's index in `nodes`.
-    elements: Vec<[u32; POINTS]>,
-    /// Indices among the rank's nodes.
-    nodes: Vec<u32>,
-}
-
-fn distinct(indices: impl Iterator<Item = u32>) -> Vec<u32> {
-    let mut indices: Vec<u32> = indices.collect();
-    indices.sort_unstable();
-    indices.dedup();
-    indices.shrink_to_fit();
-    indices
-}
-
-impl Stencils {
-    pub fn new(claims: &[Claim], mesh: &LocalMesh, keep_weights: bool) -> Self {
-        let place_in = |list: &[u32], index: u32| list.partition_point(|&other| other < index) as u32;
-        let elements = distinct(claims.iter().map(|claim| claim.element));
-        let points = || elements.iter().map(|&element| mesh.elements[element as usize].nodes);
-        let nodes = distinct(points().flatten());
-        Self {
-            claims: claims
-                .iter()
-                .map(|&claim| Claim { element: place_in(&elements, claim.element), ..claim })
-                .collect(),
-            cubic: keep_weights.then(OnceLock::new),
-            elements: points().map(|points| points.map(|node| place_in(&nodes, node))).collect(),
-            nodes,
-        }
-    }
-
-    pub fn count(&self) -> usize {
-        self.claims.len()
-    }
-
-    /// Interpolates the `N` components that `load` gives for a node, and projects them on the
-    /// `direction` of each target. `out` is `[lane][target]`, and may leave out the last lanes.
-    pub fn interpolate<const N: usize>(
-        &self,
-        method: Interpolation,
-        out: &mut [f64],
-        load: impl Fn(usize) -> [Lanes; N],
-        direction: impl Fn(usize) -> [f64; N],
-    ) {
-        let weights_of = |claim: &Claim| [cardinal_functions(claim.at[0]), cardinal_functions(claim.at[1])];
-        let kept = (self.cubic.as_ref().filter(|_| method == Interpolation::Spectral))
-            .map(|kept| kept.get_or_init(|| self.claims.iter().map(weights_of).collect()));
-        let table: Vec<[Lanes; N]> = self.nodes.iter().map(|&node| load(node as usize)).collect();
-        let mut patches = [[[0.0; LANES]; POINTS]; N];
-        let mut loaded = None;
-        for (index, claim) in self.claims.iter().enumerate() {
-            if loaded != Some(claim.element) {
-                loaded = Some(claim.element);
-                for (point, &node) in self.elements[claim.element as usize].iter().enumerate() {
-                    for (patch, value) in patches.iter_mut().zip(&table[node as usize]) {
-                        patch[point] = *value;
-                    }
-                }
-            }
-            let mut sum = [-0.0; LANES];
-            for (patch, along) in patches.iter().zip(&direction(claim.target as usize)) {
-                let value = match (method, kept) {
-                    (Interpolation::Bilinear, _) => bilinear(patch, claim.at),
-                    (Interpolation::Spectral, Some(weights)) => spectral(patch, &weights[index], claim.at),
-                    (Interpolation::Spectral, None) => spectral(patch, &weights_of(claim), claim.at),
-                };
-                sum = lanes(|lane| sum[lane] + along * value[lane]);
-            }
-            for (lane, &value) in sum.iter().enumerate() {
-                if let Some(to) = out.get_mut(lane * self.claims.len() + index) {
-                    *to = value;
+impl ColumnKernel for ToTargets {
+    #[inline(always)]
+    fn column<C: Column>(&self, column: C) {
+        let Places { elements, window, element, at } = self.places;
+        for k in column.levels(0..POINTS as isize) {
+            let target = k.row() + k.gather_integer(window, 0.into());
+            let row = elements.node(k, k.gather_integer(element, target), k.index());
+            k.set(profile(ROW), row.to_real());
+            if let Source::Wind { is_eastward, directions, .. } = &self.source {
+                let along = directions.of_target(k, target, *is_eastward);
+                for (share, [x, y, z]) in [SHARE_OF_U, SHARE_OF_V].into_iter().zip(directions.of_nodes) {
+                    let [x, y, z] =
+                        [k.gather_surface(x, row), k.gather_surface(y, row), k.gather_surface(z, row)];
+                    k.set(profile(share), along[0] * x + along[1] * y + along[2] * z);
                 }
             }
         }
+        for k in column.once() {
+            for (first, at) in [0, NP as isize].into_iter().zip(at) {
+                set_weights(k, first, k.gather_surface(at, k.row() + k.gather_integer(window, 0.into())));
+            }
+        }
+        for k in column.layers() {
+            let (level, mut value) = (k.index() + k.gather_integer(window, 1.into()), C::R::lit(f64::NAN));
+            if self.method != Method::Bilinear {
+                value = self.polynomial(k, level);
+            }
+            if self.method != Method::Spectral {
+                value = value.le(value).select(value, self.bilinear(k, level));
+            }
+            k.store(self.result, value.le(value).select(value, FILL_VALUE));
+        }
+    }
+
+    fn profile_levels(&self) -> usize {
+        POINTS
     }
 }
 
-/// The four cubics that are 1 at one GLL node and 0 at the others.
-#[inline(always)]
-fn cardinal_functions(x: f64) -> [f64; NP] {
-    let cubic = |own: usize, [a, b, c]: [usize; 3]| {
-        let product = |x: f64| (x - NODES[a]) * (x - NODES[b]) * (x - NODES[c]);
-        product(x) / product(NODES[own])
-    };
-    [cubic(0, [1, 2, 3]), cubic(1, [0, 2, 3]), cubic(2, [0, 1, 3]), cubic(3, [0, 1, 2])]
-}
-
-/// The element's polynomial. Where one of its nodes is missing, the nearest four may still do.
-#[inline(always)]
-fn spectral(patch: &[Lanes; POINTS], weights: &[[f64; NP]; 2], at: [f64; 2]) -> Lanes {
-    let mut value = [0.0; LANES];
-    polynomial(patch, weights, &mut value);
-    if !(value[0] + value[1] + value[2] + value[3]).is_nan() {
-        return value;
-    }
-    let nearest = bilinear(patch, at);
-    lanes(|lane| if value[lane].is_nan() { nearest[lane] } else { value[lane] })
-}
-
-/// As a function of its own that stores its lanes side by side, this compiles to vector code.
-#[inline(never)]
-fn polynomial(patch: &[Lanes; POINTS], [xi, zeta]: &[[f64; NP]; 2], value: &mut Lanes) {
-    for (lane, value) in value.iter_mut().enumerate() {
-        let f = |i: usize, j: usize| patch[NP * j + i][lane];
-        let row = |j: usize| xi[0] * f(0, j) + xi[1] * f(1, j) + xi[2] * f(2, j) + xi[3] * f(3, j);
-        *value = zeta[0] * row(0) + zeta[1] * row(1) + zeta[2] * row(2) + zeta[3] * row(3);
+impl Directions {
+    #[inline(always)]
+    fn of_target<L: Level>(&self, k: L, target: Int<L::R>, is_eastward: bool) -> [L::R; 3] {
+        let [longitude, latitude] =
+            [k.gather_integer(self.axis_index[0], target), k.gather_integer(self.axis_index[1], target)];
+        let [[sin_lon, cos_lon], [sin_lat, cos_lat]] = self.sine_and_cosine;
+        let (sin_lon, cos_lon) = (k.gather_surface(sin_lon, longitude), k.gather_surface(cos_lon, longitude));
+        let (sin_lat, cos_lat) = (k.gather_surface(sin_lat, latitude), k.gather_surface(cos_lat, latitude));
+        if is_eastward {
+            [-sin_lon, cos_lon, L::R::zero()]
+        } else {
+            [-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat]
+        }
     }
 }
 
-/// Linear in ξ and ζ between the four nodes round the target, and never outside their range.
-fn bilinear(patch: &[Lanes; POINTS], at: [f64; 2]) -> Lanes {
-    let locate = |x: f64| {
-        let cell = usize::from(x > NODES[1]) + usize::from(x > NODES[2]);
-        (cell, (x - NODES[cell]) / (NODES[cell + 1] - NODES[cell]))
-    };
-    let ((i, along_xi), (j, along_zeta)) = (locate(at[0]), locate(at[1]));
-    let row = |j: usize| between(patch[NP * j + i], patch[NP * j + i + 1], along_xi);
-    between(row(j), row(j + 1), along_zeta)
-}
-
+/// Those of one axis, from its `first` place in their profiles.
 #[inline(always)]
-fn between(from: Lanes, to: Lanes, fraction: f64) -> Lanes {
+fn set_weights<L: Level>(k: L, first: isize, x: L::R) {
+    // The cubics that are 1 at one GLL node and 0 at the others.
+    for (own, [a, b, c]) in [[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]].into_iter().enumerate() {
+        let [own_node, a, b, c] = [NODES[own], NODES[a], NODES[b], NODES[c]];
+        let cubic = (x - a) * (x - b) * (x - c) / ((own_node - a) * (own_node - b) * (own_node - c));
+        k.set_fixed(profile(CUBIC), first + own as isize, cubic);
+    }
+    let (is_past_1, is_past_2) = (x.gt(NODES[1]), x.gt(NODES[2]));
+    let cell = is_past_2.select(2.0, is_past_1.select(1.0, 0.0));
+    let from = is_past_2.select(NODES[2], is_past_1.select(NODES[1], NODES[0]));
+    let to = is_past_2.select(NODES[3], is_past_1.select(NODES[2], NODES[1]));
     // Stepping from the nearer end is exact there, and rounding cannot carry it past the other.
-    let (near, far, fraction) =
-        if fraction <= 0.5 { (from, to, fraction) } else { (to, from, 1.0 - fraction) };
-    if fraction == 0.0 { near } else { lanes(|lane| near[lane] + fraction * (far[lane] - near[lane])) }
+    let fraction = (x - from) / (to - from);
+    let is_near_start = fraction.le(0.5);
+    k.set_fixed(profile(LINEAR), first, is_near_start.select(cell, cell + 1.0));
+    k.set_fixed(profile(LINEAR), first + 1, is_near_start.select(cell + 1.0, cell));
+    k.set_fixed(profile(LINEAR), first + 2, is_near_start.select(fraction, -fraction + 1.0));
+}
+
+/// One of the element's points.
+#[derive(Clone, Copy)]
+enum At<R: Real> {
+    Fixed(isize),
+    Computed(Int<R>),
+}
+
+impl<R: Real> At<R> {
+    #[inline(always)]
+    fn get(self, k: impl Level<R = R>, index: usize) -> R {
+        match self {
+            Self::Fixed(point) => k.fixed(profile(index), point),
+            Self::Computed(point) => k.at(profile(index), point),
+        }
+    }
+}
+
+impl ToTargets {
+    #[inline(always)]
+    fn value<L: Level>(&self, k: L, point: At<L::R>, level: Int<L::R>) -> L::R {
+        let row = point.get(k, ROW).truncated();
+        match self.source {
+            Source::Scalar(field) => k.gather(field, row, level),
+            Source::Wind { wind, .. } => {
+                k.gather(wind.u, row, level) * point.get(k, SHARE_OF_U)
+                    + k.gather(wind.v, row, level) * point.get(k, SHARE_OF_V)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn polynomial<L: Level>(&self, k: L, level: Int<L::R>) -> L::R {
+        let (np, mut sum) = (NP as isize, L::R::lit(-0.0));
+        for j in 0..np {
+            let mut line = L::R::lit(-0.0);
+            for i in 0..np {
+                line = line + k.fixed(profile(CUBIC), i) * self.value(k, At::Fixed(np * j + i), level);
+            }
+            sum = sum + k.fixed(profile(CUBIC), np + j) * line;
+        }
+        sum
+    }
+
+    #[inline(always)]
+    fn bilinear<L: Level>(&self, k: L, level: Int<L::R>) -> L::R {
+        let (np, linear) = (NP as isize, profile(LINEAR));
+        let mut corners = [L::R::zero(); 4];
+        for (index, corner) in (0..).zip(&mut corners) {
+            let point = k.fixed(linear, np + index / 2) * NP as f64 + k.fixed(linear, index % 2);
+            *corner = self.value(k, At::Computed(point.truncated()), level);
+        }
+        let (along_xi, along_zeta) = (k.fixed(linear, 2), k.fixed(linear, np + 2));
+        towards(
+            towards(corners[0], corners[1], along_xi),
+            towards(corners[2], corners[3], along_xi),
+            along_zeta,
+        )
+    }
+}
+
+#[inline(always)]
+fn towards<R: Real>(near: R, far: R, fraction: R) -> R {
+    fraction.le(0.0).select(near, near + fraction * (far - near))
 }

@@ -1,90 +1,132 @@
-//! Interpolation within columns, to pressures or heights. Fields are laid out `[level][node]`.
+//! Interpolation within columns, to pressures or heights, as phases of a kernel.
 
 use super::settings::VerticalAxis;
-use crate::fields::Layers;
+use crate::backend::Program;
+use crate::fields::{AirColumn, Layers, Variable};
+use crate::kernel::maths::ln;
+use crate::kernel::{Column, Int, Level, Point, Primitives, Profile, Real, Table};
 use crate::numerics::constants::GRAVITY;
 
-/// What a field does between its outermost levels and the ground or the model's top.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Ends {
-    /// It keeps the value of the nearest level.
-    Held,
-    /// It goes on as between the nearest two, as geopotential and pressure must.
-    Extended,
+/// Where a column's coordinate at the model's top and at the ground is kept, in the margin of its profile.
+const TOP: isize = -1;
+const GROUND: isize = -2;
+
+/// Pressures, between which fields are linear in the logarithm, or heights.
+#[derive(Clone, Copy)]
+pub struct OutputLevels {
+    /// Each pressure, or each geopotential negated, so that both grow downwards.
+    wanted: Table,
+    pub count: usize,
+    are_pressures: bool,
 }
 
-/// For each wanted level and node, the model level above it and how far it lies towards the next.
+/// For each output level, the model level above it and how far it lies towards the next. They serve every variable
+/// on the same layers.
+#[derive(Clone, Copy)]
 pub struct Brackets {
-    nodes: usize,
-    /// The fraction is NaN below the ground and above the model's top.
-    entries: Vec<(u32, f64)>,
+    levels: OutputLevels,
+    level: Profile,
+    /// NaN below the ground and above the model's top.
+    fraction: Profile,
+    /// The last model level.
+    lowest: i32,
 }
 
-/// The pressure at the interfaces of layers of this thickness.
-pub fn interface_pressures(top: f64, thickness: &[f64], nodes: usize) -> Vec<f64> {
-    let mut pressure = vec![top; nodes];
-    pressure.reserve(thickness.len());
-    for (index, dp) in thickness.iter().enumerate() {
-        pressure.push(pressure[index] + dp);
+impl OutputLevels {
+    /// `None` for the model's own levels.
+    pub fn declare(program: &mut Program, axis: &VerticalAxis) -> Option<Self> {
+        let (wanted, are_pressures) = match axis {
+            VerticalAxis::Model => return None,
+            VerticalAxis::Pressure(pressures) => (pressures.clone(), true),
+            VerticalAxis::Height(heights) => (heights.iter().map(|z| -GRAVITY * z).collect(), false),
+        };
+        Some(Self { count: wanted.len(), wanted: program.table_of("output levels", wanted), are_pressures })
     }
-    pressure
+
+    /// `ground` is the pressure there. The first profile is free again afterwards.
+    #[inline(always)]
+    pub fn locate<C: Column>(
+        self,
+        column: C,
+        (air, ground): (AirColumn, C::R),
+        layers: Layers,
+        [coordinate, level, fraction]: [Profile; 3],
+    ) -> Brackets {
+        let on_interfaces = layers == Layers::Interfaces;
+        for k in column.layers() {
+            k.set(coordinate, self.coordinate(air, k, on_interfaces));
+        }
+        for k in column.once() {
+            let ground = if self.are_pressures { ground } else { -Variable::GeoI.at_ground(air.at(k)) };
+            k.set_fixed(coordinate, column.depth(), ground);
+            k.set_fixed(coordinate, TOP, self.coordinate(air, k, true));
+            // The thicknesses of a column at 1000 hPa may add up to a rounding error less.
+            k.set_fixed(coordinate, GROUND, ground + ground.abs() * 1e-13);
+        }
+        let lowest = column.depth() as i32 - i32::from(!on_interfaces);
+        for k in column.levels(0..self.count as isize) {
+            let wanted = k.table(self.wanted);
+            let found = last_above(k, coordinate, wanted, lowest - 1);
+            let share = if lowest == 0 {
+                C::R::zero()
+            } else {
+                self.share(wanted, k.at(coordinate, found), k.at(coordinate, found + 1))
+            };
+            let is_in_the_air = wanted.ge(k.fixed(coordinate, TOP)) & wanted.le(k.fixed(coordinate, GROUND));
+            k.set(level, found.to_real());
+            k.set(fraction, is_in_the_air.select(share, f64::NAN));
+        }
+        Brackets { levels: self, level, fraction, lowest }
+    }
+
+    /// At a layer's middle, or at the interface above it.
+    #[inline(always)]
+    fn coordinate<L: Level>(self, air: AirColumn, k: L, on_interface: bool) -> L::R {
+        match (self.are_pressures, on_interface) {
+            (true, true) => k.get(air.above),
+            (true, false) => air.at(k).pressure(),
+            (false, true) => -Variable::GeoI.of(air.at(k)),
+            (false, false) => -air.at(k).geopotential(),
+        }
+    }
+
+    /// How far a coordinate lies from `above` towards `below`.
+    #[inline(always)]
+    fn share<R: Real>(self, wanted: R, above: R, below: R) -> R {
+        let linear = (wanted - above) / (below - above);
+        if self.are_pressures {
+            above.gt(0.0).select(ln(wanted / above) / ln(below / above), linear)
+        } else {
+            linear
+        }
+    }
+}
+
+/// The last level up to `last` whose coordinate is at most `wanted`, or 0. It halves the range at each step.
+#[inline(always)]
+fn last_above<L: Level>(k: L, coordinate: Profile, wanted: L::R, last: i32) -> Int<L::R> {
+    let mut found = Int::from(0);
+    for bit in (0..last.checked_ilog2().map_or(0, |highest| highest + 1)).rev() {
+        let further = (found + (1 << bit)).min(last);
+        found = k.at(coordinate, further).le(wanted).select_int(further, found);
+    }
+    found
 }
 
 impl Brackets {
-    /// For a field on `layers`. `interfaces` is the pressure there for pressure levels, between which
-    /// fields are linear in its logarithm, or the geopotential for heights.
-    pub fn new(axis: &VerticalAxis, interfaces: &[f64], layers: Layers, nodes: usize) -> Self {
-        // Negated, geopotential grows downwards as pressure does.
-        let (wanted, sign): (Vec<f64>, f64) = match axis {
-            VerticalAxis::Model => (Vec::new(), 1.0),
-            VerticalAxis::Pressure(pressures) => (pressures.clone(), 1.0),
-            VerticalAxis::Height(heights) => (heights.iter().map(|z| -GRAVITY * z).collect(), -1.0),
-        };
-        let mut entries = vec![(0, f64::NAN); wanted.len() * nodes];
-        let (mut edges, mut column) = (Vec::new(), Vec::new());
-        for node in 0..nodes {
-            edges.clear();
-            edges.extend(interfaces[node..].iter().step_by(nodes).map(|value| sign * value));
-            column.clear();
-            match layers {
-                Layers::Interfaces => column.extend(&edges),
-                _ => column.extend(edges.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0)),
+    /// A variable at an output level, from its profile on the model's levels; NaN outside the air. Beyond its
+    /// outermost levels it keeps their value, but geopotential and pressure go on as between the nearest two.
+    #[inline(always)]
+    pub fn interpolate<L: Level>(self, k: L, variable: Variable, values: Profile) -> L::R {
+        let (level, fraction) = (k.get(self.level).truncated(), k.get(self.fraction));
+        let (above, below) = (k.at(values, level), k.at(values, (level + 1).min(self.lowest)));
+        let extended = above + fraction * (below - above);
+        match variable {
+            Variable::P | Variable::Pnh if self.levels.are_pressures => {
+                fraction.is_finite().select(k.table(self.levels.wanted), f64::NAN)
             }
-            // The thicknesses of a column at 1000 hPa may add up to a rounding error less.
-            let (top, ground) = (edges[0], edges[edges.len() - 1]);
-            let air = top..=ground + 1e-13 * ground.abs();
-            for (level, &at) in wanted.iter().enumerate().filter(|(_, at)| air.contains(at)) {
-                entries[level * nodes + node] = bracket(&column, at, sign > 0.0);
-            }
+            Variable::P | Variable::Pnh | Variable::Geo => extended,
+            _ => fraction.le(0.0).select(above, fraction.ge(1.0).select(below, extended)),
         }
-        Self { nodes, entries }
     }
-
-    /// The field on the wanted levels, with NaN where they lie outside the air.
-    pub fn apply(&self, field: &[f64], ends: Ends) -> Vec<f64> {
-        let value = |(&(level, fraction), node): (&(u32, f64), usize)| {
-            let index = level as usize * self.nodes + node;
-            let (above, below) = (field[index], *field.get(index + self.nodes).unwrap_or(&field[index]));
-            match ends {
-                _ if fraction.is_nan() => f64::NAN,
-                Ends::Held if fraction <= 0.0 => above,
-                Ends::Held if fraction >= 1.0 => below,
-                _ => above + fraction * (below - above),
-            }
-        };
-        self.entries.iter().zip((0..self.nodes).cycle()).map(value).collect()
-    }
-}
-
-fn bracket(column: &[f64], at: f64, logarithmic: bool) -> (u32, f64) {
-    if column.len() == 1 {
-        return (0, 0.0);
-    }
-    let level = column.partition_point(|&level| level <= at).clamp(1, column.len() - 1) - 1;
-    let (above, below) = (column[level], column[level + 1]);
-    let fraction = match logarithmic && above > 0.0 {
-        true => libm::log(at / above) / libm::log(below / above),
-        false => (at - above) / (below - above),
-    };
-    (level as u32, fraction)
 }

@@ -2,7 +2,6 @@
 
 use super::Simulation;
 use crate::backend::Alarm;
-use crate::diagnostics::model_time;
 use crate::dynamics::BlowUp;
 use crate::error::{Error, Result};
 use crate::mesh::Geometry;
@@ -24,13 +23,17 @@ impl Trouble {
 impl Simulation {
     /// Waits for this rank's device, and tells what has gone wrong since the last call. Not collective.
     pub fn trouble(&mut self) -> Option<Trouble> {
-        match self.device.check() {
-            Ok(alarm) => alarm.map(|alarm| Trouble {
-                step: self.step,
-                alarm: Some(alarm),
-                error: self.describe(alarm),
-            }),
-            Err(error) => Some(Trouble::new(self.step, error)),
+        let outcome = self.device.check();
+        self.trouble_by(self.step, outcome)
+    }
+
+    /// What a device's outcome at the end of a step means.
+    pub fn trouble_by(&self, step: u64, outcome: Result<Option<Alarm>>) -> Option<Trouble> {
+        match outcome {
+            Ok(alarm) => {
+                alarm.map(|alarm| Trouble { step, alarm: Some(alarm), error: self.describe(step, alarm) })
+            }
+            Err(error) => Some(Trouble::new(step, error)),
         }
     }
 
@@ -50,7 +53,7 @@ impl Simulation {
         self.agree_on(trouble)
     }
 
-    fn describe(&self, Alarm { code, node_id, level }: Alarm) -> Error {
+    fn describe(&self, step: u64, Alarm { code, node_id, level }: Alarm) -> Error {
         let mesh = &self.mesh;
         let node = &mesh.nodes[mesh.nodes.partition_point(|node| node.id < node_id)];
         let place = match mesh.geometry {
@@ -65,8 +68,8 @@ impl Simulation {
         Error::run(format!(
             "the run blew up by step {} ({}): {} at level {}, {place} (column {}); try a shorter tstep or more \
              hypervis_subcycle, which `isobar check` sets against their limits",
-            self.step,
-            model_time(self.time()),
+            step,
+            self.time_at(step),
             BlowUp::describe(code),
             level + 1,
             node_id + 1,

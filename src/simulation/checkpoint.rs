@@ -1,13 +1,14 @@
 //! What a checkpoint holds of the model.
 
-use std::path::PathBuf;
-
 use super::Simulation;
+use super::memory::checkpoint_fields;
 use super::model::Model;
+use crate::backend::Launch;
 use crate::error::Result;
 use crate::fields::{Layers, Quantity, Variable};
 use crate::kernel::Field;
-use crate::storage::{self, Checkpoint, Output, Start};
+use crate::netcdf::Dimension;
+use crate::storage::{Checkpoint, SavedField, Start, State};
 
 const INITIAL_MASS: &str = "initial_mass";
 const FIRST_CYCLE: &str = "first_cycle_budget";
@@ -36,34 +37,30 @@ fn prognostics(model: &Model) -> Vec<(Quantity, Field)> {
     list
 }
 
-/// Writes `state.h5` if `is_final`, and a numbered checkpoint otherwise.
-pub fn save(simulation: &mut Simulation, output: &mut Output, is_final: bool) -> Result<PathBuf> {
-    let (step, baseline) = (simulation.step, simulation.baseline.clone());
-    let (run, model, device) = simulation.for_files();
-    let prognostics = prognostics(model);
+/// What a checkpoint keeps of the present state.
+pub fn state(simulation: &Simulation) -> State {
+    let Simulation { model, baseline, step, .. } = simulation;
+    let (planar, axis) =
+        (model.core.parameters.planar, Dimension::fixed("lev", model.core.parameters.levels.count()));
+    let saved = |quantity: Quantity, launches: &[Launch], field| {
+        let axis = (quantity.layers == Layers::Midpoints).then(|| axis.clone());
+        SavedField { quantity, axis, launches: launches.to_vec(), field }
+    };
     let tracers = (0..model.core.parameters.tracers.count).map(Variable::Tracer);
-    let variables: Vec<Variable> =
-        [Variable::Ps, Variable::Geos, Variable::T].into_iter().chain(tracers).collect();
-    let described = variables.iter().map(|&variable| variable.quantity(model.core.parameters.planar));
+    let derived = [Variable::Ps, Variable::Geos, Variable::T].into_iter().chain(tracers);
+    let derived = derived.map(|variable| {
+        saved(variable.quantity(planar), model.derived.launches(variable), model.derived.result)
+    });
+    let fields = Vec::from_iter(
+        derived.chain(prognostics(model).into_iter().map(|(quantity, field)| saved(quantity, &[], field))),
+    );
+    assert_eq!(
+        fields.len(),
+        checkpoint_fields(model.core.parameters.tracers.count),
+        "a snapshot has room for each field"
+    );
     let scalars = [(INITIAL_MASS, vec![baseline.mass]), (FIRST_CYCLE, baseline.first_cycle.clone())];
-    let state = storage::State {
-        step,
-        fields: described.chain(prognostics.iter().map(|(description, _)| description.clone())).collect(),
-        scalars: scalars
-            .into_iter()
-            .filter(|(_, values)| !values.is_empty())
-            .map(|(name, values)| (name.to_owned(), values))
-            .collect(),
-    };
-    let mut fetch = |index: usize, values: &mut [f64]| {
-        match variables.get(index) {
-            Some(&variable) => model.fetch(device, variable, values),
-            None => device.read_field(prognostics[index - variables.len()].1, values),
-        }
-        device.failure().map_or(Ok(()), Err)
-    };
-    let write = if is_final { Output::finish } else { Output::checkpoint };
-    write(output, &run, &state, &mut fetch)
+    State { step: *step, fields, scalars: scalars.map(|(name, values)| (name.to_owned(), values)).into() }
 }
 
 /// Loads the state. A continued run also takes over the step and the baseline of its drifts.

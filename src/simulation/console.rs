@@ -45,7 +45,9 @@ impl Console {
 
     pub fn say(&mut self, text: impl std::fmt::Display) {
         let Some(out) = &mut self.text else { return };
-        let mut write = || writeln!(out, "{text}").and_then(|()| out.flush());
+        // Standard output would pass each line on by itself.
+        let text = format!("{text}\n");
+        let mut write = || out.write_all(text.as_bytes()).and_then(|()| out.flush());
         let written = match &self.bar {
             Some(bar) if bar.length().is_some() => bar.suspend(write),
             _ => write(),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::counted;
-use super::memory::{MemoryNeed, kernel_figure, mebibytes};
+use super::memory::{MemoryNeed, Snapshots, kernel_figure, mebibytes};
 use crate::backend::Hardware;
 use crate::error::{Error, Result};
 use crate::parallel::Communicator;
@@ -63,6 +63,30 @@ impl FreeMemory {
             cgroup: pool(cgroup.as_ref().map(|(bytes, file)| (file.as_os_str().as_encoded_bytes(), *bytes))),
             ranks: ranks.clone(),
         }
+    }
+
+    /// As many of the wanted snapshots as there is memory for, and what the run then needs. Collective.
+    pub fn with_snapshots(
+        &self,
+        wanted: Snapshots,
+        need: impl Fn(Snapshots) -> Result<MemoryNeed>,
+    ) -> Result<(Snapshots, MemoryNeed)> {
+        let none = Snapshots { of_records: false, of_checkpoints: false };
+        self.holds("the run", need(none)?)?;
+        let fewer = [
+            wanted,
+            Snapshots { of_checkpoints: false, ..wanted },
+            Snapshots { of_records: false, ..wanted },
+        ];
+        let fits =
+            |snapshots: &Snapshots| need(*snapshots).and_then(|need| self.holds("the run", need)).is_ok();
+        let snapshots = fewer.into_iter().find(fits).unwrap_or(none);
+        if snapshots != wanted && self.ranks.is_root() {
+            log::warn!(
+                "there is no memory for all the snapshots of the output, so the model will wait for some of its writing"
+            );
+        }
+        Ok((snapshots, need(snapshots)?))
     }
 
     /// Refuses work that cannot fit, which the message calls `work`. Collective.

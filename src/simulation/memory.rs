@@ -6,7 +6,7 @@ use crate::dynamics::Clock;
 use crate::error::Result;
 use crate::mesh::MeshSize;
 use crate::regrid::Domain;
-use crate::storage;
+use crate::storage::{self, GATHERED_SLABS, SLAB_VALUES};
 
 /// The mesh, its halo plan and what building them takes, on the host and on a GPU.
 const HOST_BYTES_PER_ELEMENT: u64 = 4500;
@@ -27,6 +27,28 @@ pub struct MemoryNeed {
     pub device: u64,
 }
 
+/// What is copied so that the model need not wait for its writing.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Snapshots {
+    pub of_records: bool,
+    pub of_checkpoints: bool,
+}
+
+impl Snapshots {
+    /// Those that a run would like. A checkpoint at its very end needs none.
+    pub fn wanted(settings: &Settings, clock: &Clock) -> Self {
+        let of_records = !settings.execution.wait_for_output;
+        let has_checkpoints =
+            settings.restart.every_steps(clock).is_some_and(|every| every < clock.total_steps);
+        Self { of_records, of_checkpoints: of_records && has_checkpoints }
+    }
+}
+
+/// The model's fields in a checkpoint: eight, and two for each tracer.
+pub fn checkpoint_fields(tracers: usize) -> usize {
+    8 + 2 * tracers
+}
+
 pub fn mebibytes(bytes: u64) -> String {
     match bytes >> 20 {
         count @ ..10_240 => format!("{count} MiB"),
@@ -35,7 +57,7 @@ pub fn mebibytes(bytes: u64) -> String {
 }
 
 impl MemoryNeed {
-    /// All but history, whose grids depend on the built mesh. `threads` is `None` on a GPU.
+    /// All but the output, whose grids depend on the built mesh. `threads` is `None` on a GPU.
     pub fn estimate(program: &Program, threads: Option<usize>) -> Self {
         let shape = program.shape();
         let (elements, arena) = (shape.elements as u64, program.bytes() as u64);
@@ -63,16 +85,32 @@ impl MemoryNeed {
         }
     }
 
-    pub fn with_history(
+    /// With history and checkpoints, on `ranks` ranks.
+    pub fn with_output(
         self,
         settings: &Settings,
         clock: &Clock,
         domain: Domain,
         ranks: usize,
+        snapshots: Snapshots,
     ) -> Result<Self> {
-        let (each, more_on_root) =
-            storage::history_bytes(&settings.history, settings.levels.count(), clock, domain, ranks)?;
-        Ok(Self { host: self.host + each, more_on_root: self.more_on_root + more_on_root, ..self })
+        let (nlev, streams) =
+            (settings.levels.count(), storage::active_streams(&settings.history, clock, domain)?);
+        let history = storage::history_bytes(&streams, nlev, domain, ranks);
+        let arena = history.arena + if snapshots.of_records { history.snapshots } else { 0 };
+        let planes = (checkpoint_fields(settings.tracers.count) * nlev) as u64 + history.planes_of_sums;
+        let checkpoint = if snapshots.of_checkpoints { 8 * planes * domain.nodes / ranks as u64 } else { 0 };
+        let slabs = if ranks > 1 {
+            (8 * nlev as u64 * domain.nodes).min(8 * SLAB_VALUES as u64) * GATHERED_SLABS as u64
+        } else {
+            0
+        };
+        let [on_host, on_gpu] = if self.device == 0 { [arena, 0] } else { [0, arena] };
+        Ok(Self {
+            host: self.host + on_host + history.host + checkpoint,
+            more_on_root: self.more_on_root + history.more_on_root + slabs,
+            device: self.device + on_gpu,
+        })
     }
 }
 

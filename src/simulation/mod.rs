@@ -17,6 +17,7 @@ mod settings;
 mod signals;
 mod start;
 mod time_loop;
+mod whole_run;
 
 pub use console::{Console, years_per_day};
 pub use description::{Description, counted};
@@ -29,4 +30,5 @@ pub use report::Report;
 pub use running::{Extras, Simulation};
 pub use settings::{Loaded, Settings, load, load_text};
 pub use signals::{StopRequest, survive_file_size_limit};
-pub use time_loop::run;
+pub use time_loop::{Due, TimeLoop};
+pub use whole_run::run;

@@ -8,10 +8,10 @@ use crate::diagnostics::Diagnostics;
 use crate::dynamics::settings::Clock;
 use crate::dynamics::stability::Stability;
 use crate::dynamics::{Dycore, Parameters};
-use crate::fields::{Derived, Layers, Variable};
+use crate::fields::{Derived, Variable};
 use crate::mesh::{Geometry, LocalMesh, MeshSize};
 use crate::parallel::Communicator;
-use crate::regrid::VerticalAxis;
+use crate::storage::{HistorySettings, Recorder, Recording};
 
 pub struct Model {
     pub core: Dycore,
@@ -19,6 +19,7 @@ pub struct Model {
     pub cycle: Cycle,
     pub derived: Derived,
     pub diagnostics: Diagnostics,
+    pub recorder: Recorder,
 }
 
 impl Model {
@@ -29,11 +30,12 @@ impl Model {
         geometry: Geometry,
         has_walls: bool,
         stability: Stability,
+        recording: &Recording,
     ) -> (Self, Program) {
-        let Settings { ref levels, planet, tracers, dynamics, ref dissipation, time, .. } = *settings;
+        let Settings { ref levels, planet, tracers, dynamics, ref dissipation, .. } = *settings;
         let conditions = Conditions { values: &settings.case.values, levels, planet, geometry, tracers };
         let case = (settings.case.case().initial_state)(&conditions);
-        let clock = time.clock(stability.safe_step(dynamics.scheme, time.qsplit, tracers.count > 0));
+        let clock = Self::clock_for(settings, stability);
         let parameters = Parameters {
             levels: case.levels().clone(),
             planet,
@@ -49,14 +51,24 @@ impl Model {
         let core = Dycore::declare(&mut program, parameters);
         let mut derived = Derived::declare(&mut program, &core);
         let cycle = Cycle::declare(&mut program, &core, case.as_ref(), &settings.physics, &mut derived);
-        let for_checkpoints =
-            [Variable::T, Variable::Zeta].into_iter().chain((0..tracers.count).map(Variable::Tracer));
-        for variable in for_checkpoints.chain(history_variables(settings)) {
+        let for_checkpoints = [Variable::Ps, Variable::Geos, Variable::T];
+        let for_initial_states = [Variable::Zeta];
+        for variable in for_checkpoints
+            .into_iter()
+            .chain(for_initial_states)
+            .chain((0..tracers.count).map(Variable::Tracer))
+        {
             derived.offer(&mut program, variable);
         }
         let tendencies = cycle.forcing.as_ref().map(|forcing| forcing.tendencies);
         let diagnostics = Diagnostics::declare(&mut program, &core, &mut derived, tendencies);
-        (Self { core, case, cycle, derived, diagnostics }, program)
+        let recorder = Recorder::declare(&mut program, &mut derived, recording);
+        (Self { core, case, cycle, derived, diagnostics, recorder }, program)
+    }
+
+    pub fn clock_for(settings: &Settings, stability: Stability) -> Clock {
+        let Settings { time, dynamics, tracers, .. } = settings;
+        time.clock(stability.safe_step(dynamics.scheme, time.qsplit, tracers.count > 0))
     }
 
     /// The program on a stand-in for the mesh. Good for sizes and for kernels' code.
@@ -65,14 +77,9 @@ impl Model {
             None => Geometry::Sphere,
             Some(_) => Geometry::Plane { lower: [0.0; 2], upper: [1.0; 2] },
         };
-        Self::declare(
-            settings,
-            shape,
-            geometry,
-            geometry != Geometry::Sphere,
-            Stability::stand_in(settings.planet.radius),
-        )
-        .1
+        let (planar, stability) = (geometry != Geometry::Sphere, Stability::stand_in(settings.planet.radius));
+        let recording = Recording::stand_in(&settings.history, &Self::clock_for(settings, stability), planar);
+        Self::declare(settings, shape, geometry, planar, stability, &recording).1
     }
 
     /// One rank's program before the mesh is built. It tells the memory needed, and the tiles that suit the
@@ -82,8 +89,11 @@ impl Model {
         const LANES: usize = 8;
         let elements = mesh.elements.div_ceil(ranks as u64) as usize;
         let tile_size = settings.execution.tile_size.unwrap_or(if threads.is_none() { 16 } else { 64 });
+        // What history takes depends on its grids, and is estimated apart.
+        let without_history =
+            Settings { history: HistorySettings { streams: Vec::new() }, ..settings.clone() };
         Self::without_mesh(
-            settings,
+            &without_history,
             Shape::estimate(elements, tile_size, settings.levels.count(), settings.tracers.count, LANES),
         )
     }
@@ -105,40 +115,4 @@ impl Model {
         self.cycle.steps.settle(device, &self.core.parameters.levels, surface_geopotential);
         self.diagnostics.settle(device, mesh, ranks);
     }
-
-    /// Fills `values`, `[level][node]`, with a variable of the present state. Collective.
-    pub fn fetch(&self, device: &mut Device, variable: Variable, values: &mut [f64]) {
-        let fields = &self.core.fields;
-        match variable {
-            Variable::Ps => device.read_surface(fields.surface_pressure, values),
-            Variable::Geos => device.read_surface(fields.surface_geopotential, values),
-            _ => {
-                let levels = self.core.parameters.levels.count();
-                let (layers, ground) =
-                    values.split_at_mut(values.len() / variable.layers().count(levels) * levels);
-                let field = self.derived.compute(device, variable);
-                device.read_field(field, layers);
-                if variable == Variable::GeoI {
-                    device.read_surface(fields.surface_geopotential, ground);
-                }
-            }
-        }
-    }
-}
-
-/// What the history streams may ask for, with the coordinates of their vertical axes.
-fn history_variables(settings: &Settings) -> Vec<Variable> {
-    let streams = settings.history.streams.iter();
-    let coordinates = streams.clone().filter(|stream| stream.vertical != VerticalAxis::Model);
-    let coordinates = coordinates.flat_map(|_| [Variable::Dp3d, Variable::GeoI]);
-    let variables = streams.flat_map(|stream| stream.variables.iter().copied()).chain(coordinates);
-    let fetched =
-        variables.filter(|variable| variable.layers() != Layers::Surface).flat_map(
-            |variable| match variable {
-                Variable::Pnh => vec![Variable::P],
-                Variable::U | Variable::V => vec![Variable::U, Variable::V],
-                _ => vec![variable],
-            },
-        );
-    fetched.collect()
 }

@@ -1,14 +1,15 @@
 //! The description of a run, made on a machine that need not be able to run it.
 
+use super::memory::Snapshots;
 use super::mesh_facts::MeshFacts;
 use super::model::Model;
 use super::settings::Settings;
 use super::{Description, FreeMemory, MemoryNeed};
 use crate::backend::{DeviceChoice, Hardware, Shape};
 use crate::error::Result;
-use crate::mesh::{Assignment, GlobalMesh, MeshSource};
+use crate::mesh::{Assignment, Geometry, GlobalMesh, MeshSource};
 use crate::parallel::Communicator;
-use crate::storage::{self, Checkpoint, Columns, Run, Start};
+use crate::storage::{self, Checkpoint, Columns, Recording, Run, Start};
 
 /// A finer cubed sphere is not built: its element sizes are scaled from this one's, to within 1%.
 const FINEST_BUILT: usize = 96;
@@ -28,14 +29,23 @@ pub fn preview(settings: &Settings, ranks: usize, world: &Communicator) -> Resul
     (facts.domain.elements, facts.domain.nodes) = (size.elements, size.nodes);
 
     let any_shape = Shape::estimate(1, 1, settings.levels.count(), settings.tracers.count, 1);
+    let planar = mesh.geometry != Geometry::Sphere;
+    let recording =
+        Recording::stand_in(&settings.history, &Model::clock_for(settings, facts.stability), planar);
     let (model, program) =
-        Model::declare(settings, any_shape, mesh.geometry, mesh.has_walls, facts.stability);
+        Model::declare(settings, any_shape, mesh.geometry, mesh.has_walls, facts.stability, &recording);
     program.verdict()?;
     program.check_team_names(&settings.execution)?;
 
     let (hardware, threads) = processor(settings, world);
     let need = MemoryNeed::estimate(&Model::estimate(settings, size, ranks, threads), threads);
-    let need = need.with_history(settings, &model.clock(), facts.domain, ranks)?;
+    let need = need.with_output(
+        settings,
+        &model.clock(),
+        facts.domain,
+        ranks,
+        Snapshots::wanted(settings, &model.clock()),
+    )?;
     let mut description = Description::new(settings, &model.core.parameters, &facts)?;
     let (clock, levels) = (model.clock(), &model.core.parameters.levels);
     let columns = if refinement == 1.0 { Columns::OfMesh } else { Columns::Unbuilt(size.nodes) };

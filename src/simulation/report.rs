@@ -3,6 +3,7 @@
 use super::Simulation;
 use super::console::years_per_day;
 use super::gpus::RankGpu;
+use crate::backend::ACCOUNTS;
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Report {
@@ -26,6 +27,7 @@ pub struct Report {
     pub startup_seconds: f64,
     /// The time loop alone, with its diagnostics and history; 0 if no step was taken.
     pub seconds_per_step: f64,
+    pub loop_seconds: LoopSeconds,
     pub simulated_years_per_day: Option<f64>,
     /// The largest of any rank.
     pub peak_host_bytes: u64,
@@ -38,14 +40,49 @@ pub struct Report {
     pub wind_error_l2: Option<f64>,
 }
 
+/// Where the root's device spent the time loop.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct LoopSeconds {
+    pub model: f64,
+    pub diagnostics: f64,
+    pub history: f64,
+    pub checkpoints: f64,
+    /// Idle, until something had been written.
+    pub waiting: f64,
+}
+
+impl std::fmt::Display for LoopSeconds {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { model, diagnostics, history, checkpoints, waiting } = *self;
+        let parts = [
+            ("the model", model),
+            ("diagnostics", diagnostics),
+            ("history", history),
+            ("checkpoints", checkpoints),
+            ("waiting for files", waiting),
+        ];
+        let total: f64 = parts.iter().map(|(_, seconds)| seconds).sum();
+        let shares = parts
+            .iter()
+            .filter(|(_, seconds)| *seconds > 0.0)
+            .map(|(name, seconds)| format!("{name} {:.1}%", 100.0 * seconds / total));
+        write!(out, "{total:.1} s: {}", Vec::from_iter(shares).join(", "))
+    }
+}
+
+/// What a run has measured of itself.
+pub struct Timing {
+    pub steps: u64,
+    pub startup_seconds: f64,
+    pub loop_seconds: f64,
+    pub accounts: [f64; ACCOUNTS],
+}
+
 impl Report {
     /// Collective.
-    pub fn new(
-        simulation: &mut Simulation,
-        steps_in_this_run: u64,
-        startup_seconds: f64,
-        loop_seconds: f64,
-    ) -> Self {
+    pub fn new(simulation: &mut Simulation, timing: Timing) -> Self {
+        let Timing { steps: steps_in_this_run, startup_seconds, loop_seconds, accounts } = timing;
+        let [model, diagnostics, history, checkpoints, waiting] = accounts;
         let clock = simulation.model.clock();
         let state_hash = format!("{:016x}", simulation.state_hash());
         let mass_drift = (simulation.budget().mass - simulation.baseline.mass) / simulation.baseline.mass;
@@ -67,6 +104,7 @@ impl Report {
             finished: simulation.step >= clock.total_steps,
             startup_seconds,
             seconds_per_step,
+            loop_seconds: LoopSeconds { model, diagnostics, history, checkpoints, waiting },
             simulated_years_per_day: (steps_in_this_run > 0)
                 .then(|| years_per_day(clock.tstep, seconds_per_step)),
             peak_host_bytes,
@@ -112,8 +150,9 @@ impl std::fmt::Display for Report {
         match self.simulated_years_per_day {
             Some(speed) => write!(
                 out,
-                "\nTime loop: {:.3} ms a step, {speed:.3} simulated years a day",
-                1e3 * self.seconds_per_step
+                "\nTime loop: {:.3} ms a step, {speed:.3} simulated years a day\nTime loop took {}",
+                1e3 * self.seconds_per_step,
+                self.loop_seconds
             ),
             None => Ok(()),
         }

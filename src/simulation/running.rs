@@ -1,16 +1,21 @@
 //! A model on a device, at some step.
 
+use std::sync::Arc;
+
+use super::console::Console;
 use super::description::Description;
-use super::memory::peak_host_bytes;
+use super::memory::{Snapshots, checkpoint_fields, peak_host_bytes};
 use super::model::Model;
 use super::settings::Settings;
-use crate::backend::Device;
-use crate::diagnostics::{Baseline, Budget, CycleBudget, StateSummary, model_time};
+use crate::backend::{Account, Device};
+use crate::diagnostics::{Baseline, Budget, CycleBudget, StateSummary, figures, model_time};
 use crate::dynamics::Moment;
+use crate::error::Result;
 use crate::mesh::LocalMesh;
 use crate::numerics::gll::POINTS;
 use crate::parallel::Communicator;
-use crate::storage::Run;
+use crate::regrid::Remapper;
+use crate::storage::{Checkpoint, Origins, Output, Run};
 
 /// Its methods are collective.
 pub struct Simulation {
@@ -22,6 +27,9 @@ pub struct Simulation {
     pub model: Model,
     pub description: Description,
     pub device: Device,
+    /// One for each history stream that is switched on.
+    pub remappers: Vec<Arc<Remapper>>,
+    pub(super) snapshots: Snapshots,
     /// Dynamics steps since the very start.
     pub step: u64,
     pub baseline: Baseline,
@@ -31,6 +39,7 @@ pub struct Simulation {
 #[derive(Clone, Copy, Default)]
 pub struct Extras {
     pub omega: bool,
+    /// The budget of the cycle, and the summary of its last state.
     pub budget: bool,
 }
 
@@ -56,18 +65,16 @@ impl Simulation {
         let needs_baseline = baseline.first_cycle.is_empty();
         model.cycle.advance(device, *step, extras.omega, &mut |moment, device| {
             if extras.budget || (needs_baseline && matches!(moment, Moment::Forced | Moment::End)) {
-                model.diagnostics.budgets.measure(device, moment);
+                device.charged_to(Account::Diagnostics, |device| match moment {
+                    Moment::End if extras.budget => model.diagnostics.measure_state(device),
+                    _ => model.diagnostics.budgets.measure(device, moment),
+                });
             }
         });
         if needs_baseline {
             baseline.first_cycle = model.diagnostics.budget(&device.totals()).baseline();
         }
         *step += model.clock().steps_per_cycle();
-    }
-
-    /// Seconds since the very start.
-    pub fn time(&self) -> f64 {
-        self.step as f64 * self.model.clock().tstep
     }
 
     pub fn state_hash(&mut self) -> u64 {
@@ -83,19 +90,41 @@ impl Simulation {
     /// The summary of the present state, and the budget of the last cycle that was asked for one.
     pub fn diagnose(&mut self) -> (StateSummary, CycleBudget) {
         let diagnostics = &self.model.diagnostics;
-        diagnostics.summaries.measure(&mut self.device);
+        diagnostics.measure_state(&mut self.device);
         let totals = self.device.totals();
         (diagnostics.summary(&totals), diagnostics.budget(&totals))
     }
 
-    /// A summary of the present state, under its heading.
-    pub fn state_table(&self, summary: &StateSummary) -> String {
-        format!(
-            "Step {}, {}, state hash {:016x}\n{summary}",
-            self.step,
-            model_time(self.time()),
-            summary.hash
-        )
+    /// The summary of the state at a step, under its heading.
+    pub fn state_table(&self, step: u64, summary: &StateSummary) -> String {
+        format!("Step {step}, {}, state hash {:016x}\n{summary}", self.time_at(step), summary.hash)
+    }
+
+    /// Since the very start, in words.
+    pub fn time_at(&self, step: u64) -> String {
+        model_time(step as f64 * self.model.clock().tstep)
+    }
+
+    /// Opens the output of a run that starts from the present state, and prints that state.
+    pub fn start_output(&mut self, restored: Option<&Checkpoint>, console: &mut Console) -> Result<Output> {
+        let (summary, budget) = self.diagnose();
+        let figures = self.settings.diagnostics.enabled.then(|| figures(&summary, &budget, None));
+        let snapshot_fields =
+            self.snapshots.of_checkpoints.then(|| checkpoint_fields(self.settings.tracers.count));
+        let remappers = self.remappers.clone();
+        let (run, model, device) = self.for_files();
+        let origins = Origins {
+            recorder: &model.recorder,
+            remappers: &remappers,
+            figures: figures.as_deref(),
+            snapshot_fields,
+        };
+        let output = Output::start(&run, device, &origins, restored)?;
+        if let Some(restored) = restored {
+            console.say(format_args!("Starting from {}", restored.path().display()));
+        }
+        console.say(format_args!("\n{}", self.state_table(self.step, &summary)));
+        Ok(output)
     }
 
     /// The most memory that any rank has used, on the host and on its GPU.

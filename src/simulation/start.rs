@@ -4,7 +4,7 @@ use super::checkpoint;
 use super::description::Description;
 use super::free_memory::FreeMemory;
 use super::gpus::Gpus;
-use super::memory::MemoryNeed;
+use super::memory::{MemoryNeed, Snapshots};
 use super::mesh_facts::MeshFacts;
 use super::model::Model;
 use super::running::Simulation;
@@ -13,9 +13,10 @@ use crate::backend::{Device, GpuAwareMpi, Hardware, Shape};
 use crate::cases::initialise;
 use crate::diagnostics::Baseline;
 use crate::error::Result;
-use crate::mesh::{Assignment, GlobalMesh};
+use crate::mesh::{Assignment, Geometry, GlobalMesh};
 use crate::parallel::Communicator;
-use crate::storage::{Checkpoint, read_topography};
+use crate::regrid::TargetCounts;
+use crate::storage::{Checkpoint, Grids, Recording, active_streams, read_topography};
 
 impl Simulation {
     /// With its initial state, or that of the configured checkpoint. Collective.
@@ -36,21 +37,38 @@ impl Simulation {
         let gpus = Gpus::gather(&hardware, settings.execution.gpu_aware_mpi, ranks)?;
         settings.execution.gpu_aware_mpi =
             if gpus.device_buffers { GpuAwareMpi::On } else { GpuAwareMpi::Off };
-        let estimate = Model::estimate(&settings, global_mesh.size(), ranks.size(), hardware.threads());
+        let mut estimate = Model::estimate(&settings, global_mesh.size(), ranks.size(), hardware.threads());
         estimate.verdict()?;
         let (need, free) =
             (MemoryNeed::estimate(&estimate, hardware.threads()), FreeMemory::measure(&hardware, ranks));
         free.holds("the run", need)?;
 
         let (mesh, facts) = MeshFacts::build(&settings, global_mesh, assignment, 1.0, ranks)?;
+        let clock = Model::clock_for(&settings, facts.stability);
+        let (snapshots, need) = free.with_snapshots(Snapshots::wanted(&settings, &clock), |snapshots| {
+            need.with_output(&settings, &clock, facts.domain, ranks.size(), snapshots)
+        })?;
+        let streams = active_streams(&settings.history, &clock, facts.domain)?;
+        let grids = Grids::locate(&streams, &mesh, settings.planet.radius, ranks)?;
+        let counts = grids.remappers.iter().map(|remapper| TargetCounts::of(remapper));
+        let recording = Recording {
+            streams: streams
+                .iter()
+                .zip(counts)
+                .map(|(&(stream, schedule, _), counts)| (stream, schedule, counts))
+                .collect(),
+            planar: mesh.geometry != Geometry::Sphere,
+            has_snapshots: snapshots.of_records,
+        };
+        if !streams.is_empty() {
+            estimate.elements(0);
+        }
         let plan = hardware.plan(&mesh, &estimate, &settings.execution, ranks);
         let shape = Shape::new(&plan, settings.levels.count(), settings.tracers.count, hardware.lanes());
         let (mut model, program) =
-            Model::declare(&settings, shape, mesh.geometry, mesh.has_walls, facts.stability);
+            Model::declare(&settings, shape, mesh.geometry, mesh.has_walls, facts.stability, &recording);
         model.case.place_on(&mesh, ranks);
 
-        let need = need.with_history(&settings, &model.clock(), facts.domain, ranks.size())?;
-        free.holds("the run", need)?;
         let mut description = Description::new(&settings, &model.core.parameters, &facts)?;
         description.add_hardware(&hardware.to_string(), ranks.size(), need);
         description.add_gpus(gpus);
@@ -65,6 +83,7 @@ impl Simulation {
         };
         let mut device = Device::new(hardware, program, plan, &mesh, &settings.execution, ranks)?;
         model.settle(&mut device, &mesh, ranks, &surface_geopotential);
+        let remappers = grids.upload(&mut device, &model.recorder);
         if restored.is_none() {
             initialise(
                 model.case.as_ref(),
@@ -77,8 +96,19 @@ impl Simulation {
         }
 
         let (ranks, baseline) = (ranks.clone(), Baseline::default());
-        let mut simulation =
-            Self { settings, recorded, ranks, mesh, model, description, device, step: 0, baseline };
+        let mut simulation = Self {
+            settings,
+            recorded,
+            ranks,
+            mesh,
+            model,
+            description,
+            device,
+            remappers,
+            snapshots,
+            step: 0,
+            baseline,
+        };
         if let Some(restored) = &restored {
             checkpoint::restore(&mut simulation, restored)?;
         }

@@ -12,13 +12,14 @@ use crate::parallel::Communicator;
 pub const SLAB_VALUES: usize = 1 << 20;
 
 /// A block of a variable on `(ncol)` or `(level, ncol)`.
+#[derive(Clone)]
 pub struct Slab {
     pub start: Vec<usize>,
     pub count: Vec<usize>,
 }
 
 impl Slab {
-    fn all(variable: &Variable) -> impl Iterator<Item = Self> {
+    pub fn all(variable: &Variable) -> impl Iterator<Item = Self> {
         variable.blocks(SLAB_VALUES).map(|(start, count)| Self { start, count })
     }
 
@@ -34,6 +35,29 @@ impl Slab {
         self.along(self.start.len() - 1)
     }
 
+    /// Its stretch of a whole field with so many columns.
+    pub fn within<'a>(&self, field: &'a [f64], columns: usize) -> &'a [f64] {
+        &field[self.levels().start * columns + self.columns().start..][..self.count.iter().product()]
+    }
+
+    /// Puts it together from what each rank has [picked](OwnedNodes::pick).
+    pub fn assemble<'a>(&self, parts: &[&[f64]], whole: &'a mut Vec<f64>) -> &'a [f64] {
+        let (width, levels) = (self.columns().len(), self.levels().len());
+        assert_eq!(
+            parts.iter().map(|part| part.len()).sum::<usize>(),
+            width * (levels + 1),
+            "every column has one owner"
+        );
+        whole.resize(levels * width, 0.0);
+        for part in parts.iter().filter(|part| !part.is_empty()) {
+            let (places, values) = part.split_at(part.len() / (levels + 1));
+            for (row, values) in whole.chunks_mut(width).zip(values.chunks(places.len())) {
+                places.iter().zip(values).for_each(|(&place, &value)| row[place as usize] = value);
+            }
+        }
+        whole
+    }
+
     /// The local nodes that lie in it.
     fn nodes(&self, mesh: &LocalMesh) -> Range<usize> {
         let first_from = |column: usize| mesh.nodes.partition_point(|node| node.id < column as u64);
@@ -46,37 +70,33 @@ impl Slab {
     }
 }
 
-/// Hands `write`, on the root, each slab of a field in storage order, every value from its owner.
-pub fn gather(
-    mesh: &LocalMesh,
-    world: &Communicator,
-    variable: &Variable,
-    values: &[f64],
-    mut write: impl FnMut(&Slab, &[f64]) -> Result<()>,
-) -> Result<()> {
-    let mut outcome = Ok(());
-    let mut whole = Vec::new();
-    for slab in Slab::all(variable) {
-        let owned: Vec<usize> = slab.nodes(mesh).filter(|&node| mesh.owns(node)).collect();
-        let mut part = Vec::with_capacity(slab.levels().len() * owned.len());
-        for level in slab.levels() {
-            part.extend(owned.iter().map(|&node| values[level * mesh.nodes.len() + node]));
+/// The nodes that a rank speaks for.
+pub struct OwnedNodes {
+    /// The column of each, and its index among the rank's nodes.
+    places: Vec<(usize, usize)>,
+    nodes: usize,
+}
+
+impl OwnedNodes {
+    pub fn of(mesh: &LocalMesh) -> Self {
+        let owned = (0..mesh.nodes.len()).filter(|&node| mesh.owns(node));
+        Self {
+            places: owned.map(|node| (mesh.nodes[node].id as usize, node)).collect(),
+            nodes: mesh.nodes.len(),
         }
-        let (places, parts) = (world.gather(slab.places(mesh, &owned)), world.gather(part));
-        if !world.is_root() || outcome.is_err() {
-            continue;
-        }
-        let width = slab.columns().len();
-        assert_eq!(places.iter().map(Vec::len).sum::<usize>(), width, "every column has one owner");
-        whole.resize(slab.levels().len() * width, 0.0);
-        for (places, part) in places.iter().zip(&parts).filter(|(places, _)| !places.is_empty()) {
-            for (row, part) in whole.chunks_mut(width).zip(part.chunks(places.len())) {
-                places.iter().zip(part).for_each(|(&place, &value)| row[place as usize] = value);
-            }
-        }
-        outcome = write(&slab, &whole);
     }
-    world.agree(outcome)
+
+    /// Where those in a slab lie in each of its rows, and then their values of a field, level by level.
+    pub fn pick(&self, slab: &Slab, field: &[f64]) -> Vec<f64> {
+        let first_from = |bound: usize| self.places.partition_point(|&(column, _)| column < bound);
+        let places = &self.places[first_from(slab.columns().start)..first_from(slab.columns().end)];
+        let mut part = Vec::with_capacity(places.len() * (slab.levels().len() + 1));
+        part.extend(places.iter().map(|&(column, _)| (column - slab.columns().start) as f64));
+        for level in slab.levels() {
+            part.extend(places.iter().map(|&(_, node)| field[level * self.nodes + node]));
+        }
+        part
+    }
 }
 
 /// Fills `values` at every local node from a variable of `file`, which only the root has. The

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{FallocateFlags, fallocate};
+use rustix::fs::{Advice, FallocateFlags, fadvise, fallocate};
 use rustix::io::Errno;
 use tempfile::NamedTempFile;
 
@@ -56,6 +56,11 @@ impl Draft {
 
     pub fn path(&self) -> &Path {
         self.file.path()
+    }
+
+    /// Starts what has been written on its way to the disk, so that less is left to wait for. It is only advice.
+    pub fn start_writing_back(&self) {
+        let _ = fadvise(self.file.as_file(), 0, None, Advice::DontNeed);
     }
 
     /// Gives the file its real name in one step, once its contents are on the disk.
@@ -116,4 +121,17 @@ pub fn reserve(path: &Path, bytes: u64) -> io::Result<()> {
         Err(full @ (Errno::NOSPC | Errno::DQUOT | Errno::FBIG)) => file.set_len(length).and(Err(full.into())),
         _ => Ok(()),
     }
+}
+
+/// Where an earlier run's file waits until this run has ended well.
+pub fn previous(path: &Path) -> PathBuf {
+    with_suffix(path, ".previous")
+}
+
+/// Moves an earlier run's file out of the way. One that is there already is from the last run that ended well, and stays.
+pub fn keep_as_previous(path: &Path) -> Result<()> {
+    if path.exists() && !previous(path).exists() {
+        std::fs::rename(path, previous(path)).map_err(cannot_write(path))?;
+    }
+    Ok(())
 }

@@ -185,3 +185,19 @@ pub fn check_version(file: &File) -> Result<()> {
 
 /// The format version that every file carries. A reader refuses a higher one.
 pub const FORMAT_VERSION: i32 = 1;
+
+/// How many of the records with these `steps` were whole by `step`.
+pub fn records_up_to(step: u64, steps: &[f64]) -> usize {
+    // The step of a record that a killed job began may be anything.
+    let rising = steps.windows(2).position(|pair| pair[1] <= pair[0]).map_or(steps.len(), |last| last + 1);
+    steps[..rising].iter().take_while(|&&recorded| recorded <= step as f64).count()
+}
+
+/// The coordinate of a file's records, which grows in chunks of so many.
+pub fn time_variable(axis: &Dimension, chunk: usize) -> Variable {
+    Variable { chunk: Some(vec![chunk]), ..Variable::new("time", &[axis]) }
+        .described("time", &format!("days since {EPOCH}"))
+        .with("standard_name", "time")
+        .with("calendar", "proleptic_gregorian")
+        .with("axis", "T")
+}

@@ -1,6 +1,7 @@
-//! Checkpoints and history of a model that is only a formula.
+//! Checkpoints and history of a tiny model.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -8,12 +9,13 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::config;
 use crate::dynamics::{Hybrid, Levels};
-use crate::mesh::{self, LocalMesh};
+use crate::error::{Error, Result};
+use crate::mesh::{self, Assignment, LocalMesh};
 use crate::netcdf::{File, Writer};
 use crate::parallel::Communicator;
-use crate::simulation::{Settings, load};
+use crate::simulation::{Console, Due, Extras, Settings, Simulation, StopRequest, TimeLoop, load, run};
 
-struct Imitation {
+struct Tiny {
     settings: Settings,
     recorded: String,
     levels: Hybrid,
@@ -21,10 +23,10 @@ struct Imitation {
     world: Communicator,
 }
 
-impl Imitation {
+impl Tiny {
     /// Twelve steps at ne=1 with three levels, with a record every other step, and then `keys`.
     fn new(folder: &Path, keys: &[&str]) -> Self {
-        let text = "&ctl_nl test_case='jw_baroclinic' ne=1 tstep=600 nmax=12 / &isobar_nl nlev=3 /
+        let text = "&ctl_nl test_case='jw_baroclinic' ne=1 tstep=600 nmax=12 rsplit=1 restartfreq=5 statefreq=3 / &isobar_nl nlev=3 device='cpu' /
             &analysis_nl output_frequency=2 output_varnames1='ps','u','T','geos' interp_nlon=8 interp_nlat=4 /";
         let sources = config::Sources {
             namelist: config::Namelist::Text(text.into()),
@@ -48,24 +50,21 @@ impl Imitation {
         )
     }
 
-    /// Runs to the end, with a checkpoint at step 5.
+    fn start(&self) -> Result<(Simulation, Option<Checkpoint>)> {
+        Simulation::start(self.settings.clone(), Assignment::Internal, &self.world, |_| ())
+    }
+
+    /// Runs to the end, with a checkpoint every 5 steps.
     fn go(&self) -> Result<PathBuf> {
-        let run = self.run();
-        let restored = Checkpoint::open(&run)?;
-        let mut output = Output::start(&run, restored.as_ref())?;
-        let state = |step| State {
-            step,
-            fields: KEPT.map(|variable| variable.quantity(false)).to_vec(),
-            scalars: vec![("budget".into(), vec![0.1, -2.0])],
-        };
-        let last = run.clock.total_steps;
-        for step in restored.as_ref().map_or(0, Checkpoint::step)..=last {
-            output.record(&run, step, &mut |variable, values| formula(variable, step, values))?;
-            if step == 5 {
-                output.checkpoint(&run, &state(5), &mut |index, values| formula(KEPT[index], 5, values))?;
-            }
-        }
-        output.finish(&run, &state(last), &mut |index, values| formula(KEPT[index], last, values))
+        let (mut simulation, restored) = self.start()?;
+        run(
+            &mut simulation,
+            restored,
+            &mut Console::writing_to(None),
+            &StopRequest::default(),
+            Instant::now(),
+        )?;
+        Ok(self.settings.output_dir.join("state.h5"))
     }
 
     fn refusal(&self) -> String {
@@ -76,14 +75,7 @@ impl Imitation {
     }
 }
 
-const KEPT: [Variable; 2] = [Variable::Ps, Variable::T];
 const HISTORY: &str = "jw_baroclinic1.nc";
-
-fn formula(variable: Variable, step: u64, values: &mut [f64]) -> Result<()> {
-    let time = if variable == Variable::Geos { 0.0 } else { step as f64 };
-    values.iter_mut().enumerate().for_each(|(index, value)| *value = 3e4 + (index as f64).sin() + time);
-    Ok(())
-}
 
 fn contents(path: &Path) -> Vec<(String, Vec<f64>)> {
     let file = File::open(path).unwrap();
@@ -101,22 +93,23 @@ fn from(path: &Path) -> String {
 #[test]
 fn a_checkpoint_gives_back_what_was_written() {
     let folder = tempfile::tempdir().unwrap();
-    Imitation::new(folder.path(), &[]).go().unwrap();
-    let imitation =
-        Imitation::new(folder.path(), &["runtype=1", &from(&folder.path().join("restart/R000000005"))]);
-    let checkpoint = Checkpoint::open(&imitation.run()).unwrap().unwrap();
-    assert_eq!((checkpoint.step(), checkpoint.scalars("budget")), (5, &[0.1, -2.0][..]));
+    Tiny::new(folder.path(), &[]).go().unwrap();
+    let tiny = Tiny::new(folder.path(), &["runtype=1", &from(&folder.path().join("restart/R000000005"))]);
+    let checkpoint = Checkpoint::open(&tiny.run()).unwrap().unwrap();
+    let (mut simulation, _) = Tiny::new(folder.path(), &[]).start().unwrap();
+    (0..5).for_each(|_| simulation.advance(Extras::default()));
+    assert_eq!((checkpoint.step(), checkpoint.scalars("initial_mass")), (5, &[simulation.baseline.mass][..]));
     let (mut read, mut written) = (vec![0.0; 3 * 56], vec![0.0; 3 * 56]);
-    checkpoint.read(&imitation.run(), "T", &mut read).unwrap();
-    formula(Variable::T, 5, &mut written).unwrap();
+    checkpoint.read(&tiny.run(), "u", &mut read).unwrap();
+    simulation.device.read_field(simulation.model.core.fields.state.wind.u, &mut written);
     assert_eq!(read, written);
 }
 
 #[test]
 fn a_checkpoint_that_does_not_fit_is_refused_with_the_reason() {
     let folder = tempfile::tempdir().unwrap();
-    let state = Imitation::new(folder.path(), &[]).go().unwrap();
-    let refusal = |key: &str| Imitation::new(folder.path(), &["runtype=1", &from(&state), key]).refusal();
+    let state = Tiny::new(folder.path(), &[]).go().unwrap();
+    let refusal = |key: &str| Tiny::new(folder.path(), &["runtype=1", &from(&state), key]).refusal();
     for (key, reason) in [
         ("ne=2", "another mesh: it has 56 columns, and this run has 218"),
         ("cubed_sphere_map=0", "another mesh: column"),
@@ -147,9 +140,9 @@ fn a_checkpoint_that_does_not_fit_is_refused_with_the_reason() {
 #[test]
 fn a_damaged_checkpoint_is_refused_or_unchanged_in_its_values() {
     let folder = tempfile::tempdir().unwrap();
-    let state = Imitation::new(folder.path(), &[]).go().unwrap();
+    let state = Tiny::new(folder.path(), &[]).go().unwrap();
     let (whole, expected) = (std::fs::read(&state).unwrap(), contents(&state));
-    let imitation = Imitation::new(folder.path(), &["runtype=1", &from(&state)]);
+    let tiny = Tiny::new(folder.path(), &["runtype=1", &from(&state)]);
     let config = ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
@@ -162,7 +155,7 @@ fn a_damaged_checkpoint_is_refused_or_unchanged_in_its_values() {
         }
         bytes.truncate(cut.map_or(usize::MAX, |cut| cut % (4 * whole.len())));
         std::fs::remove_file(&state).and_then(|()| std::fs::write(&state, bytes)).unwrap();
-        match Checkpoint::open(&imitation.run()) {
+        match Checkpoint::open(&tiny.run()) {
             Ok(_) => prop_assert_eq!(&contents(&state), &expected),
             Err(error) => prop_assert_eq!(error.exit_status(), 2),
         }
@@ -172,25 +165,31 @@ fn a_damaged_checkpoint_is_refused_or_unchanged_in_its_values() {
 #[test]
 fn latest_passes_over_a_damaged_checkpoint() {
     let folder = tempfile::tempdir().unwrap();
-    let imitation = Imitation::new(folder.path(), &["runtype=1", "restartfile=latest"]);
-    assert!(imitation.refusal().contains("no whole checkpoint"));
-    let state = Imitation::new(folder.path(), &[]).go().unwrap();
-    let latest_step = || Checkpoint::open(&imitation.run()).unwrap().unwrap().step();
+    let tiny = Tiny::new(folder.path(), &["runtype=1", "restartfile=latest"]);
+    assert!(tiny.refusal().contains("no whole checkpoint"));
+    let state = Tiny::new(folder.path(), &[]).go().unwrap();
+    let latest_step = || Checkpoint::open(&tiny.run()).unwrap().unwrap().step();
     assert_eq!(latest_step(), 12);
     std::fs::write(state, "half").unwrap();
-    assert_eq!(latest_step(), 5);
+    assert_eq!(latest_step(), 10);
 }
 
 #[test]
 fn a_mean_is_the_mean_of_its_steps() {
     let folder = tempfile::tempdir().unwrap();
-    Imitation::new(folder.path(), &["output_mean=.true.", "output_frequency=4", "output_grid=native"])
+    Tiny::new(folder.path(), &["output_mean=.true.", "output_frequency=4", "output_grid=native"])
         .go()
         .unwrap();
     let path = folder.path().join(HISTORY);
     assert_eq!(values(&path, "step"), [4.0, 8.0, 12.0]);
     assert_eq!(values(&path, "time_bnds")[2..4], [4.0 / 144.0, 8.0 / 144.0]);
-    assert_eq!(values(&path, "ps").into_iter().step_by(56).collect::<Vec<_>>(), [30002.5, 30006.5, 30010.5]);
+    let means = values(&path, "ps");
+    Tiny::new(folder.path(), &["output_frequency=1", "output_grid=native"]).go().unwrap();
+    let instants = values(&path, "ps");
+    let mean = |index: usize| {
+        (1..=4).map(|step| instants[(index / 56 * 4 + step) * 56 + index % 56]).sum::<f64>() / 4.0
+    };
+    assert_eq!(means, Vec::from_iter((0..3 * 56).map(mean)));
 }
 
 #[test]
@@ -200,15 +199,15 @@ fn a_continued_run_cuts_its_history_back_and_ends_alike() {
     for (keys, killed_while_writing) in [(&[][..], false), (&[], true), (&pressure_means, false)] {
         let folder = tempfile::tempdir().unwrap();
         let history = folder.path().join(HISTORY);
-        let state = Imitation::new(folder.path(), keys).go().unwrap();
+        let state = Tiny::new(folder.path(), keys).go().unwrap();
         let straight = (std::fs::read(&state).unwrap(), contents(&history));
         if killed_while_writing {
             std::fs::write(disk::with_suffix(&history, ".writing"), "").unwrap();
         }
         let checkpoint = from(&folder.path().join("restart/R000000005.h5"));
-        Imitation::new(folder.path(), &[keys, &["runtype=1", &checkpoint, "nmax=7"]].concat()).go().unwrap();
+        Tiny::new(folder.path(), &[keys, &["runtype=1", &checkpoint, "nmax=7"]].concat()).go().unwrap();
         assert_eq!(values(&history, "step").last(), Some(&6.0));
-        Imitation::new(folder.path(), &[keys, &["runtype=1", "restartfile=latest"]].concat()).go().unwrap();
+        Tiny::new(folder.path(), &[keys, &["runtype=1", "restartfile=latest"]].concat()).go().unwrap();
         assert!((std::fs::read(&state).unwrap(), contents(&history)) == straight);
     }
 }
@@ -219,11 +218,11 @@ fn a_history_that_is_cut_back_forgets_the_settings_of_the_records_it_drops() {
     let history = folder.path().join(HISTORY);
     let go_on = |checkpoint: &str, keys: &[&str]| {
         let from = from(&folder.path().join(checkpoint));
-        Imitation::new(folder.path(), &[&["runtype=1", "nmax=14", &from], keys].concat()).go().unwrap();
+        Tiny::new(folder.path(), &[&["runtype=1", "nmax=14", &from], keys].concat()).go().unwrap();
         let names = File::open(&history).unwrap().attributes.0.clone().into_iter().map(|(name, _)| name);
         names.filter(|name| name.starts_with("settings_")).collect::<Vec<_>>()
     };
-    Imitation::new(folder.path(), &[]).go().unwrap();
+    Tiny::new(folder.path(), &[]).go().unwrap();
     assert_eq!(go_on("state.h5", &["u_perturb=2"]), ["settings_after_step_000000012"]);
     assert_eq!(go_on("restart/R000000005.h5", &["u_perturb=2"]), ["settings_after_step_000000005"]);
     assert_eq!(values(&history, "step"), [0.0, 2.0, 4.0, 6.0, 8.0, 10.0, 12.0, 14.0]);
@@ -234,13 +233,11 @@ fn a_history_that_is_cut_back_forgets_the_settings_of_the_records_it_drops() {
 fn a_history_that_has_the_checkpoints_settings_only_at_a_later_step_is_continued() {
     let [folder, elsewhere] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     let history = folder.path().join(HISTORY);
-    Imitation::new(folder.path(), &[]).go().unwrap();
-    Imitation::new(folder.path(), &["runtype=1", "restartfile=latest", "nmax=14", "u_perturb=2"])
-        .go()
-        .unwrap();
-    let checkpoint = from(&Imitation::new(elsewhere.path(), &["nmax=8", "u_perturb=2"]).go().unwrap());
+    Tiny::new(folder.path(), &[]).go().unwrap();
+    Tiny::new(folder.path(), &["runtype=1", "restartfile=latest", "nmax=14", "u_perturb=2"]).go().unwrap();
+    let checkpoint = from(&Tiny::new(elsewhere.path(), &["nmax=8", "u_perturb=2"]).go().unwrap());
     for key in ["u_perturb=3", "u_perturb=4"] {
-        Imitation::new(folder.path(), &["runtype=1", &checkpoint, "nmax=10", key]).go().unwrap();
+        Tiny::new(folder.path(), &["runtype=1", &checkpoint, "nmax=10", key]).go().unwrap();
         let names = File::open(&history).unwrap().attributes.0.clone().into_iter().map(|(name, _)| name);
         let mut changes: Vec<_> = names.filter(|name| name.starts_with("settings_")).collect();
         changes.sort();
@@ -252,22 +249,25 @@ fn a_history_that_has_the_checkpoints_settings_only_at_a_later_step_is_continued
 #[test]
 fn a_history_that_has_been_moved_away_does_not_cost_the_state() {
     let folder = tempfile::tempdir().unwrap();
-    let imitation = Imitation::new(folder.path(), &[]);
-    let (run, state) = (imitation.run(), State { step: 0, fields: Vec::new(), scalars: Vec::new() });
-    let mut output = Output::start(&run, None).unwrap();
+    let tiny = Tiny::new(folder.path(), &[]);
+    let (mut simulation, _) = tiny.start().unwrap();
+    let (console, stop) = (&mut Console::writing_to(None), &StopRequest::default());
+    let mut output = simulation.start_output(None, console).unwrap();
+    let mut time_loop = TimeLoop::new(&mut simulation, &mut output, console, stop);
+    time_loop.flush().unwrap();
     std::fs::remove_file(folder.path().join(HISTORY)).unwrap();
-    assert!(output.checkpoint(&run, &state, &mut |_, _| Ok(())).unwrap().exists());
-    assert!(output.finish(&run, &state, &mut |_, _| Ok(())).unwrap().exists());
+    time_loop.cycle(Due { checkpoint: true, ..Due::default() }).and_then(|()| time_loop.flush()).unwrap();
+    assert!(folder.path().join("restart/R000000001.h5").exists());
 }
 
 #[test]
 fn every_damaged_history_is_kept() {
     let folder = tempfile::tempdir().unwrap();
     let history = folder.path().join(HISTORY);
-    Imitation::new(folder.path(), &[]).go().unwrap();
+    Tiny::new(folder.path(), &[]).go().unwrap();
     for remains in ["first", "second"] {
         std::fs::write(&history, remains).unwrap();
-        Imitation::new(folder.path(), &["runtype=1", "restartfile=latest"]).go().unwrap();
+        Tiny::new(folder.path(), &["runtype=1", "restartfile=latest"]).go().unwrap();
     }
     let kept = |suffix| std::fs::read_to_string(disk::with_suffix(&history, suffix)).unwrap();
     assert_eq!([".damaged", ".damaged2"].map(kept), ["first", "second"]);
@@ -277,29 +277,29 @@ fn every_damaged_history_is_kept() {
 fn a_failed_run_keeps_the_result_before_it() {
     let folder = tempfile::tempdir().unwrap();
     let (history, previous) = (folder.path().join(HISTORY), folder.path().join("jw_baroclinic1.nc.previous"));
-    let imitation = Imitation::new(folder.path(), &[]);
-    let state = imitation.go().unwrap();
+    let tiny = Tiny::new(folder.path(), &[]);
+    let state = tiny.go().unwrap();
     let before = [&state, &history].map(|path| std::fs::read(path).unwrap());
     for _ in 0..2 {
-        let mut output = Output::start(&imitation.run(), None).unwrap();
-        assert!(output.record(&imitation.run(), 0, &mut |_, _| Err(Error::run("device lost"))).is_err());
+        assert_eq!(Tiny::new(folder.path(), &["tstep=1e6"]).go().unwrap_err().exit_status(), 3);
     }
     assert!([&state, &previous].map(|path| std::fs::read(path).unwrap()) == before);
-    Imitation::new(folder.path(), &["runtype=1", "restartfile=latest", "nmax=14"]).go().unwrap();
+    Tiny::new(folder.path(), &["runtype=1", "restartfile=latest", "nmax=14"]).go().unwrap();
     assert_eq!(values(&history, "step"), [0.0, 2.0, 4.0, 6.0, 8.0, 10.0, 12.0, 14.0]);
     assert!(!previous.exists());
+    assert_eq!(values(&folder.path().join(SERIES_NAME), "step"), [0.0, 3.0, 6.0, 9.0, 12.0]);
 }
 
 #[test]
 fn topography_comes_from_a_native_file_of_the_same_mesh() {
     let folder = tempfile::tempdir().unwrap();
-    let imitation = Imitation::new(folder.path(), &["output_grid=native"]);
-    let (state, path) = (imitation.go().unwrap(), folder.path().join(HISTORY));
-    assert_eq!(read_topography(&imitation.run(), &path).unwrap(), values(&path, "geos"));
-    let refusal = |key, path| {
-        read_topography(&Imitation::new(folder.path(), &[key]).run(), path).unwrap_err().to_string()
-    };
+    let tiny = Tiny::new(folder.path(), &["output_grid=native"]);
+    let path = tiny.go().unwrap().with_file_name(HISTORY);
+    assert_eq!(read_topography(&tiny.run(), &path).unwrap(), values(&path, "geos"));
+    let refusal =
+        |key, path| read_topography(&Tiny::new(folder.path(), &[key]).run(), path).unwrap_err().to_string();
     assert!(refusal("ne=2", &path).contains("218 native columns"));
     assert!(refusal("cubed_sphere_map=0", &path).contains("another mesh"));
-    assert!(refusal("ne=1", &state).contains("neither `PHIS` nor `geos`"));
+    Tiny::new(folder.path(), &["output_grid=native", "output_varnames1=ps"]).go().unwrap();
+    assert!(refusal("ne=1", &path).contains("neither `PHIS` nor `geos`"));
 }

@@ -75,5 +75,6 @@ fn a_newcomer_is_led_from_an_example_to_its_history() {
     sandbox.isobar(["run", "demo"]).exits(2).complains_once("`isobar example demo > demo.nl`");
     sandbox.write("demo.nl", sandbox.isobar(["example", "demo"]).succeeds().stdout);
     let run = sandbox.isobar(["run", "demo.nl", "--out", "out"]).set("ne=2 ndays=0 nmax=0");
-    run.succeeds().prints("Wrote out/jw_baroclinic1.nc\nWrote out/state.h5 and report.json");
+    run.succeeds()
+        .prints("Wrote out/jw_baroclinic1.nc\nWrote out/diagnostics.nc\nWrote out/state.h5 and report.json");
 }

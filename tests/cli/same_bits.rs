@@ -31,7 +31,7 @@ struct Baseline {
 impl Baseline {
     fn new(config: PathBuf, assignments: &str) -> Self {
         let (results, _) = run(&config, assignments, 1);
-        assert!(results.diagnostics.len() > 30 && results.files.len() == 2, "{results:?}");
+        assert!(results.diagnostics.len() > 30 && results.files.len() >= 3, "{results:?}");
         Self { config, assignments: assignments.into(), results }
     }
 
@@ -64,12 +64,16 @@ fn run(config: &Path, assignments: &str, ranks: usize) -> (Results, String) {
     assert_eq!(report["ranks"], ranks);
 
     let lines = printed.lines().skip_while(|line| !line.starts_with("Step 0"));
-    let timeless = lines.filter(|line| !line.starts_with("Progress") && !line.starts_with("Time loop"));
-    let names = std::fs::read_dir(sandbox.path("out")).unwrap();
+    let timeless =
+        lines.filter(|line| !["Progress", "Time loop", "Wrote"].iter().any(|word| line.starts_with(word)));
+    let names = ["out", "out/restart"]
+        .into_iter()
+        .flat_map(|folder| std::fs::read_dir(sandbox.path(folder)))
+        .flatten();
     let files = names
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .filter(|name| name.ends_with(".h5") || name.ends_with(".nc"))
-        .map(|name| (name.clone(), blake3::hash(&sandbox.read(format!("out/{name}")))));
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|ending| ending == "h5" || ending == "nc"))
+        .map(|path| (path.file_name().unwrap().to_str().unwrap().into(), blake3::hash(&sandbox.read(&path))));
     let results = Results { diagnostics: timeless.map(String::from).collect(), files: files.collect() };
     (results, report["hardware"].as_str().unwrap().into())
 }
@@ -138,6 +142,18 @@ fn on_other_teams_and_ranks_of_a_simulated_gpu() {
         let [floating, eulerian] = Baseline::both("ne=1 nlev=27 nmax=6");
         floating.hold(3, "device=gpu tile_size=1 team_columns=3");
         eulerian.hold(1, "device=gpu tile_size=2 team_columns=1");
+    }
+}
+
+#[test]
+fn with_and_without_snapshots() {
+    let baseline =
+        Baseline::new(repository("validate/machine/same-bits/streams.nl").into(), "nmax=12 restartfreq=4");
+    baseline.hold(1, "wait_for_output=T");
+    baseline.hold(3, "wait_for_output=T");
+    baseline.hold(2, "");
+    if can_simulate_a_gpu() {
+        baseline.hold(2, "device=gpu");
     }
 }
 

@@ -14,10 +14,7 @@ use crate::support::{SMALL, largest};
 
 /// The small config, under blank-separated assignments.
 pub fn settings(assignments: &str) -> Settings {
-    let assignments = ["device=cpu", "output_frequency=2", "output_varnames1=u,v,T,dp3d"]
-        .into_iter()
-        .chain(assignments.split_whitespace())
-        .map(String::from);
+    let assignments = ["device=cpu"].into_iter().chain(assignments.split_whitespace()).map(String::from);
     let namelist = Namelist::Text(SMALL.into());
     let sources = Sources { namelist, assignments: assignments.collect(), ..Sources::default() };
     load(&sources).unwrap_or_else(|why| panic!("{why}")).settings
@@ -79,9 +76,14 @@ impl Trial {
     }
 
     pub fn variable(&mut self, variable: Variable) -> Vec<f64> {
-        let mut values = self.tabulate(|_, _| 0.0);
-        self.0.model.fetch(&mut self.0.device, variable, &mut values);
-        values
+        let state = self.fields().state;
+        let field = match variable {
+            Variable::U => state.wind.u,
+            Variable::V => state.wind.v,
+            Variable::Dp3d => state.dp,
+            _ => self.0.model.derived.compute(&mut self.0.device, variable),
+        };
+        self.read(field)
     }
 
     pub fn tendencies(&self) -> Tendencies {

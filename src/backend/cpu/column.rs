@@ -13,7 +13,7 @@ use super::simd::{Job, MOST_LANES, Simd, prefetch};
 use crate::backend::ids::FOREIGN;
 use crate::backend::shape::Shape;
 use crate::kernel::{
-    Column, ColumnKernel, Field, Int, Integers, Level, Mask, Point, Profile, Space, Surface, Table,
+    Column, ColumnKernel, Field, Int, Integers, Level, Mask, Point, Profile, Space, Surface, Table, Usage,
     tagged_place,
 };
 
@@ -40,6 +40,7 @@ pub struct Columns<'a> {
     pub shape: &'a Shape,
     /// What the kernel runs over.
     pub space: Space,
+    pub usage: &'a Usage,
     pub node_ids: &'a [u64],
     pub arena: *mut f64,
     /// This thread's room for the kernel's profiles.
@@ -60,7 +61,8 @@ impl<K: ColumnKernel> Job<K> for Columns<'_> {
                 profiles: self.scratch.wrapping_add(Profile::MARGIN * V::LANES),
                 row: team * V::LANES,
                 chunk_length: shape.rows(self.space) * V::LANES,
-                depth: shape.levels,
+                depth: self.usage.levels,
+                profile_levels: self.usage.profile_levels,
                 tracer: 0,
                 lanes: PhantomData,
             });
@@ -92,6 +94,7 @@ struct CpuColumn<'a, V> {
     row: usize,
     chunk_length: usize,
     depth: usize,
+    profile_levels: usize,
     tracer: usize,
     lanes: PhantomData<V>,
 }
@@ -105,7 +108,7 @@ impl<V: Simd> CpuColumn<'_, V> {
 
     #[inline(always)]
     fn profile_at(self, profile: Profile, level: isize) -> *mut f64 {
-        let start = self.profiles.wrapping_add(profile.0 * Profile::length(self.depth) * V::LANES);
+        let start = self.profiles.wrapping_add(profile.0 * Profile::length(self.profile_levels) * V::LANES);
         start.wrapping_offset(level * V::LANES as isize)
     }
 
@@ -305,7 +308,12 @@ impl<V: Simd> Level for CpuLevel<'_, V> {
     #[inline(always)]
     fn at(self, profile: Profile, level: Int<V>) -> V {
         // SAFETY: the level is held within the profile.
-        unsafe { V::gather(self.column.profile_at(profile, 0), level.max(0).min(self.column.depth as i32).0) }
+        unsafe {
+            V::gather(
+                self.column.profile_at(profile, 0),
+                level.max(0).min(self.column.profile_levels as i32).0,
+            )
+        }
     }
 
     #[inline(always)]

@@ -25,7 +25,7 @@ use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
 use super::Launch;
-use super::ids::NO_ALARM;
+use super::ids::{ACCOUNTS, NO_ALARM};
 use super::interface::Backend;
 use super::program::Work;
 use super::transfer::Transfer;
@@ -58,6 +58,10 @@ pub(super) struct CpuBackend {
     outgoing: Arena,
     incoming: Arena,
     totals: Totals,
+    receipt: (u64, Option<Totals>),
+    accounts: [f64; ACCOUNTS],
+    /// The account that is being charged, and since when.
+    charged: (usize, Instant),
     origin: Instant,
     stamps: Vec<f64>,
 }
@@ -96,6 +100,9 @@ impl CpuBackend {
             outgoing: outgoing?,
             incoming: incoming?,
             totals: Totals::new(program.totals),
+            receipt: (NO_ALARM, None),
+            accounts: [0.0; ACCOUNTS],
+            charged: (0, Instant::now()),
             origin: Instant::now(),
             stamps: Vec::new(),
         })
@@ -141,7 +148,7 @@ impl Cores {
         });
     }
 
-    fn columns(&mut self, workload: &Workload, code: &Code, body: &dyn ColumnBody) {
+    fn columns(&mut self, workload: &Workload, code: &Code, body: &dyn ColumnBody, usage: &Usage) {
         let Body::Column { over: space, .. } = code.body else { unreachable!("a column kernel has phases") };
         let (isa, profiles_at) = (self.isa, self.own.profiles_at);
         let (shape, node_ids) = (&workload.program.shape, workload.node_ids.as_slice());
@@ -149,7 +156,10 @@ impl Cores {
             let scratch = scratch.wrapping_add(profiles_at);
             // SAFETY: teams write their own rows, and gather from no array that is written.
             unsafe {
-                body.columns(isa, &column::Columns { shape, space, node_ids, arena, scratch, alarm, teams })
+                body.columns(
+                    isa,
+                    &column::Columns { shape, space, usage, node_ids, arena, scratch, alarm, teams },
+                )
             }
         });
     }
@@ -161,7 +171,7 @@ impl Backend for CpuBackend {
         let (task, exchange) = (&workload.program.tasks[launch.0], &workload.exchanges[launch.0]);
         let (usage, tiling) = (&task.usage, &workload.plan.tiling);
         let stage = match &task.work {
-            Work::Column(code, body) => return cores.columns(workload, code, body.as_ref()),
+            Work::Column(code, body) => return cores.columns(workload, code, body.as_ref(), usage),
             Work::Reduction(reduction) => {
                 let reducer = Reducer {
                     arena: cores.arena.values(),
@@ -203,9 +213,8 @@ impl Backend for CpuBackend {
         unpack(&self.workload, &transfer, self.cores.arena.values(), values);
     }
 
-    fn read_field(&mut self, field: Field, values: &mut [f64]) {
-        let transfer = Transfer::field(field, &self.workload.program);
-        pack(&self.workload, &transfer, self.cores.arena.values(), values);
+    fn read_field(&mut self, transfer: &Transfer, values: &mut [f64]) {
+        pack(&self.workload, transfer, self.cores.arena.values(), values);
     }
 
     fn totals(&mut self) -> Totals {
@@ -219,8 +228,23 @@ impl Backend for CpuBackend {
             .for_each(|buffer| buffer.fill(f64::NAN));
     }
 
-    fn take_alarm(&mut self) -> u64 {
-        std::mem::replace(self.cores.alarm.get_mut(), NO_ALARM)
+    fn request_receipt(&mut self, with_totals: bool) {
+        let alarm = std::mem::replace(self.cores.alarm.get_mut(), NO_ALARM);
+        self.receipt = (alarm, with_totals.then(|| self.totals.clone()));
+    }
+
+    fn receipt(&mut self) -> (u64, Option<Totals>) {
+        std::mem::replace(&mut self.receipt, (NO_ALARM, None))
+    }
+
+    fn charge(&mut self, account: usize) {
+        let now = Instant::now();
+        let (earlier, since) = std::mem::replace(&mut self.charged, (account, now));
+        self.accounts[earlier] += (now - since).as_secs_f64();
+    }
+
+    fn take_accounts(&mut self) -> [f64; ACCOUNTS] {
+        std::mem::take(&mut self.accounts)
     }
 
     fn stamp(&mut self) {

@@ -18,12 +18,12 @@ pub struct ThreadMemory {
 
 impl ThreadMemory {
     pub fn new(program: &Program) -> Self {
-        let (lanes, levels) = (program.shape.lanes, program.shape.levels);
+        let lanes = program.shape.lanes;
         let most = |need: &dyn Fn(&Usage) -> usize| {
             program.tasks.iter().map(|task| need(&task.usage)).max().unwrap_or(0)
         };
         let arrays_of_parts = most(&|usage| Division::new(usage, lanes).batch * usage.parts);
-        let profiles = most(&|usage| usage.profiles) * Profile::length(levels) * lanes;
+        let profiles = most(&|usage| usage.profiles * Profile::length(usage.profile_levels)) * lanes;
         let profiles_at = arrays_of_parts * PLACES * lanes;
         Self { profiles_at, length: (profiles_at + profiles).next_multiple_of(GAP) + GAP }
     }

@@ -60,6 +60,24 @@ impl Drop for Buffer {
     }
 }
 
+/// Pinned values, which a stream fills without the host waiting.
+pub struct Pinned(Buffer);
+
+impl Pinned {
+    pub fn new(capacity: usize) -> Outcome<Self> {
+        let memory = Buffer::pinned(8 * capacity)?;
+        // SAFETY: it is the host's own, and this long.
+        unsafe { (memory.address as *mut f64).write_bytes(0, capacity) };
+        Ok(Self(memory))
+    }
+
+    /// The first so many. Its owner waits for any [`Stream::send`] before it calls this.
+    pub(in crate::backend) fn values<T: Pod>(&self, count: usize) -> &[T] {
+        // SAFETY: `at` checks the length. All of it has been written, and no copy is under way.
+        bytemuck::cast_slice(unsafe { std::slice::from_raw_parts(self.0.at(0, count) as *const u64, count) })
+    }
+}
+
 pub struct Module(sys::CUmodule);
 
 impl Module {
@@ -119,6 +137,8 @@ pub struct Stream {
     handle: sys::CUstream,
     /// Marks this stream's progress for another stream to wait on.
     event: sys::CUevent,
+    /// The same for the host.
+    mark: sys::CUevent,
 }
 
 impl Stream {
@@ -129,6 +149,7 @@ impl Stream {
         Ok(Self {
             handle: cuda::stream::create_with_priority(cuda::stream::StreamKind::NonBlocking, priority)?,
             event: cuda::event::create(sys::CUevent_flags::CU_EVENT_DISABLE_TIMING)?,
+            mark: cuda::event::create(sys::CUevent_flags::CU_EVENT_DISABLE_TIMING)?,
         })
     }
 
@@ -186,6 +207,24 @@ impl Stream {
         // SAFETY: the values fit, and stay borrowed until the copy has ended.
         unsafe { cuda::memcpy_dtoh_async(values, address, self.handle) }?;
         self.synchronize()
+    }
+
+    /// Starts a copy of a buffer's first 8-byte values to a range on the host.
+    pub fn send(&self, from: &Buffer, to: &mut Pinned, range: Range<usize>) -> Outcome {
+        let (from, to) = (from.at(0, range.len()), to.0.at(range.start, range.len()) as *mut c_void);
+        // SAFETY: `at` checks both ranges, and freeing pinned memory waits for the device.
+        unsafe { sys::cuMemcpyDtoHAsync_v2(to, from, 8 * range.len(), self.handle) }.result()
+    }
+
+    /// Marks the work so far.
+    pub fn mark(&self) -> Outcome {
+        // SAFETY: the stream and its event are alive.
+        unsafe { cuda::event::record(self.mark, self.handle) }
+    }
+
+    pub fn await_mark(&self) -> Outcome {
+        // SAFETY: the event is alive.
+        unsafe { cuda::event::synchronize(self.mark) }
     }
 
     pub fn copy(&self, from: &Buffer, to: &Buffer) -> Outcome {
@@ -254,8 +293,13 @@ impl Stream {
 impl Drop for Stream {
     fn drop(&mut self) {
         self.synchronize().ok();
-        // SAFETY: both were made in `new`, and are idle.
-        unsafe { cuda::event::destroy(self.event).and(cuda::stream::destroy(self.handle)) }.ok();
+        // SAFETY: all were made in `new`, and are idle.
+        unsafe {
+            cuda::event::destroy(self.event)
+                .and(cuda::event::destroy(self.mark))
+                .and(cuda::stream::destroy(self.handle))
+        }
+        .ok();
     }
 }
 

@@ -85,6 +85,7 @@ pub struct Kernels {
     pub transfer: Function,
     pub reduce: Function,
     pub stamp: Function,
+    pub charge: Function,
     _modules: Vec<Module>,
 }
 
@@ -151,6 +152,7 @@ impl Kernels {
             transfer,
             reduce,
             stamp,
+            charge: function(0, "charge")?,
             _modules: modules,
         })
     }

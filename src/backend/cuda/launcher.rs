@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::driver::{Buffer, Function, Grid, Outcome, Stream};
 use super::kernels::{Frame, Kernels, Loaded};
 use super::reductions::Reductions;
-use super::resident::Resident;
+use super::resident::{LEDGER_HEAD, Resident};
 use super::source::{LANES, TEAMS_PER_TERM};
 use crate::backend::program::{Launch, Work};
 use crate::backend::teams::Team;
@@ -100,6 +100,19 @@ impl Launcher<'_> {
         let (arguments, threads) = self.resident.transfer(transfer, buffer, into_arena);
         // SAFETY: `Resident::transfer` checked the extents of the arena and the buffer.
         unsafe { self.stream.launch(self.kernels.transfer, Grid::covering(threads), &arguments, &[]) }
+    }
+
+    pub fn charge(self, account: usize) -> Outcome {
+        let (grid, ledger) = (Grid { teams: 1, threads: [1; 3], shared_bytes: 0 }, &self.resident.ledger);
+        // SAFETY: the ledger has a word for each account.
+        unsafe {
+            self.stream.launch(
+                self.kernels.charge,
+                grid,
+                &ledger.at(0, LEDGER_HEAD + account + 1),
+                &[&[account as u64]],
+            )
+        }
     }
 
     pub fn stamp(self, stamps: &Buffer, index: usize) -> Outcome {

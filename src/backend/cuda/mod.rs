@@ -17,7 +17,7 @@ mod tile_lists;
 use std::rc::Rc;
 use std::time::Instant;
 
-use super::ids::NO_ALARM;
+use super::ids::{ACCOUNTS, NO_ALARM};
 use super::interface::Backend;
 use super::settings::{Execution, GpuAwareMpi};
 use super::transfer::Transfer;
@@ -26,8 +26,8 @@ use super::{Launch, Team};
 use crate::error::{Error, Result};
 use crate::kernel::{Field, Space, Totals};
 use crate::parallel::{Communicator, Courier};
-pub use driver::Stream;
 use driver::{Buffer, Outcome, failure};
+pub use driver::{Pinned, Stream};
 pub(super) use gpu::{Gpu, has_driver};
 pub use gpu::{has_gpu, versions};
 use kernels::Kernels;
@@ -35,7 +35,7 @@ pub use kernels::compile_only;
 use launcher::Launcher;
 use mailbox::Mailbox;
 use queue::{Order, Queue};
-use resident::Resident;
+use resident::{LEDGER_HEAD, Resident};
 pub use source::LANES;
 use tile_lists::TileLists;
 
@@ -50,6 +50,9 @@ pub(super) struct GpuBackend {
     kernels: Kernels,
     resident: Resident,
     workload: Rc<Workload>,
+    /// The alarm word and the reductions' results, and whether the latter were asked for.
+    receipt: Pinned,
+    receipt_has_totals: bool,
     stamps: Buffer,
     stamps_on_device: usize,
     stamps_on_host: Vec<u64>,
@@ -84,6 +87,8 @@ impl GpuBackend {
             mailbox: Mailbox::new(workload.mailbox_lengths(), device_buffers).map_err(failure)?,
             queue: Queue::new(),
             kernels: Kernels::load(&compiled, workload, &resident, &gpu)?,
+            receipt: Pinned::new(1 + resident.reductions.words()).map_err(failure)?,
+            receipt_has_totals: false,
             stream,
             resident,
             workload: workload.clone(),
@@ -96,7 +101,7 @@ impl GpuBackend {
 
     fn order(&mut self, order: Order) {
         if self.queue.push(order) {
-            self.after_queue(|_, _| Ok(()));
+            self.start_work();
         }
     }
 
@@ -124,7 +129,7 @@ impl Backend for GpuBackend {
         if self.workload.exchanges[launch.0].messages.is_empty() {
             return self.order(Order::Run(launch));
         }
-        self.after_queue(|_, _| Ok(()));
+        self.start_work();
         let Self { kernels, workload, resident, stream, mailbox, .. } = self;
         let main = Launcher { kernels, workload, resident, stream };
         let (exchange, tiling) = (&workload.exchanges[launch.0], &workload.plan.tiling);
@@ -154,21 +159,33 @@ impl Backend for GpuBackend {
         });
     }
 
-    fn read_field(&mut self, field: Field, values: &mut [f64]) {
+    fn read_field(&mut self, transfer: &Transfer, values: &mut [f64]) {
         self.after_queue(|this, launcher| {
-            launcher.transfer(
-                &Transfer::field(field, &this.workload.program),
-                &this.resident.staging,
-                false,
-            )?;
+            launcher.transfer(transfer, &this.resident.staging, false)?;
             this.stream.download(&this.resident.staging, 0, values)
         });
     }
 
+    fn send_field(&mut self, transfer: &Transfer, to: &mut Pinned, offset: usize) {
+        self.after_queue(|this, launcher| {
+            launcher.transfer(transfer, &this.resident.staging, false)?;
+            this.stream.send(&this.resident.staging, to, offset..offset + transfer.count * transfer.levels)
+        });
+    }
+
+    fn start_work(&mut self) {
+        self.after_queue(|_, _| Ok(()));
+    }
+
+    fn synchronize(&mut self) {
+        self.start_work();
+        self.outcome = self.outcome.and(self.stream.synchronize());
+    }
+
     fn totals(&mut self) -> Totals {
-        let mut totals = Totals::new(self.workload.program.totals);
-        self.after_queue(|this, _| this.resident.reductions.download(&this.stream, &mut totals));
-        totals
+        let mut results = vec![0; self.resident.reductions.words()];
+        self.after_queue(|this, _| this.stream.download(&this.resident.reductions.results, 0, &mut results));
+        self.resident.reductions.totals(&results)
     }
 
     fn poison(&mut self) {
@@ -178,13 +195,41 @@ impl Backend for GpuBackend {
         });
     }
 
-    fn take_alarm(&mut self) -> u64 {
-        let mut word = [NO_ALARM];
-        self.after_queue(|this, _| {
-            this.stream.download(&this.resident.alarm, 0, &mut word)?;
-            if word == [NO_ALARM] { Ok(()) } else { this.stream.fill(&this.resident.alarm, 0xff) }
+    fn request_receipt(&mut self, with_totals: bool) {
+        self.start_work();
+        self.receipt_has_totals = with_totals;
+        let Self { stream, resident: Resident { alarm, reductions, .. }, receipt, .. } = self;
+        self.outcome = self.outcome.and_then(|()| {
+            stream.send(alarm, receipt, 0..1)?;
+            if with_totals {
+                stream.send(&reductions.results, receipt, 1..1 + reductions.words())?;
+            }
+            stream.mark()
         });
-        word[0]
+    }
+
+    fn receipt(&mut self) -> (u64, Option<Totals>) {
+        self.start_work();
+        self.outcome = self.outcome.and(self.stream.await_mark());
+        let reductions = &self.resident.reductions;
+        let words = self.receipt.values(1 + reductions.words());
+        if words[0] != NO_ALARM {
+            self.outcome = self.outcome.and_then(|()| self.stream.fill(&self.resident.alarm, 0xff));
+        }
+        (words[0], self.receipt_has_totals.then(|| reductions.totals(&words[1..])))
+    }
+
+    fn charge(&mut self, account: usize) {
+        self.order(Order::Charge(account));
+    }
+
+    fn take_accounts(&mut self) -> [f64; ACCOUNTS] {
+        let mut nanoseconds = [0u64; ACCOUNTS];
+        self.after_queue(|this, _| {
+            this.stream.download(&this.resident.ledger, LEDGER_HEAD, &mut nanoseconds)?;
+            this.stream.clear(&this.resident.ledger, LEDGER_HEAD..LEDGER_HEAD + ACCOUNTS)
+        });
+        nanoseconds.map(|nanoseconds| nanoseconds as f64 * 1e-9)
     }
 
     fn failure(&self) -> Option<Error> {
@@ -236,7 +281,7 @@ impl Backend for GpuBackend {
     }
 
     fn set_team(&mut self, team: usize, size: usize) {
-        self.after_queue(|_, _| Ok(()));
+        self.start_work();
         self.queue.forget_graphs();
         self.kernels.teams[team].size = size;
     }

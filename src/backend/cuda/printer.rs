@@ -342,7 +342,9 @@ impl Printer<'_> {
                 let level = match level {
                     ProfileLevel::Near(offset) => format!("k + {offset}"),
                     ProfileLevel::Fixed(level) => level.to_string(),
-                    ProfileLevel::Computed => format!("held({}, LEVELS + 1)", operands[0]),
+                    ProfileLevel::Computed => {
+                        format!("held({}, {})", operands[0], self.usage.profile_levels + 1)
+                    }
                 };
                 return format!("PROFILE({}, {level})", profile.0);
             }

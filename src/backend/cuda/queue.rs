@@ -14,6 +14,7 @@ const MOST_REMEMBERED: usize = 64;
 pub enum Order {
     Run(Launch),
     Stamp(usize),
+    Charge(usize),
 }
 
 pub struct Queue {
@@ -48,6 +49,7 @@ impl Queue {
             self.waiting.iter().try_for_each(|&order| match order {
                 Order::Run(launch) => launcher.whole(launch),
                 Order::Stamp(index) => launcher.stamp(stamps, index),
+                Order::Charge(account) => launcher.charge(account),
             })
         };
         let has_room = self.seen.len() < MOST_REMEMBERED;

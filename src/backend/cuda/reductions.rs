@@ -67,14 +67,14 @@ impl Reductions {
         Ok(Self { terms: terms.collect::<Outcome<_>>()?, results, size })
     }
 
-    pub fn download(&self, stream: &Stream, totals: &mut Totals) -> Outcome {
-        let mut results = vec![0u64; self.results.bytes / 8];
-        stream.download(&self.results, 0, &mut results)?;
+    /// From a copy of the results.
+    pub fn totals(&self, results: &[u64]) -> Totals {
         let (words, candidates) = results.split_at(self.size.words);
-        totals.words.copy_from_slice(words);
-        for (best, of_teams) in totals.candidates.iter_mut().zip(candidates.chunks(CANDIDATE_WORDS)) {
-            *best = of_teams.as_chunks().0.iter().copied().fold(NO_CANDIDATE, Ord::min);
-        }
-        Ok(())
+        let best = |of_teams: &[u64]| of_teams.as_chunks().0.iter().copied().fold(NO_CANDIDATE, Ord::min);
+        Totals { words: words.to_vec(), candidates: candidates.chunks(CANDIDATE_WORDS).map(best).collect() }
+    }
+
+    pub fn words(&self) -> usize {
+        self.results.bytes / 8
     }
 }

@@ -6,6 +6,7 @@ use super::driver::{Buffer, Outcome, Stream};
 use super::reductions::Reductions;
 use super::source::LANES;
 use super::tile_lists::TileLists;
+use crate::backend::ids::ACCOUNTS;
 use crate::backend::transfer::{Rows, Transfer};
 use crate::backend::workload::Workload;
 use crate::kernel::Space;
@@ -37,12 +38,16 @@ pub struct GpuTransfer {
     sizes: [u64; 8],
 }
 
+/// The words of the ledger before its accounts. See `charge` in service.cu.
+pub const LEDGER_HEAD: usize = 2;
+
 pub struct Resident {
     pub plan: GpuPlan,
     pub arena: Buffer,
     /// One field in the host's order, on its way in or out.
     pub staging: Buffer,
     pub alarm: Buffer,
+    pub ledger: Buffer,
     pub reductions: Reductions,
     tables: [Buffer; 9],
     row_lists: Vec<Buffer>,
@@ -86,7 +91,16 @@ impl Resident {
         let largest = fields.filter_map(|array| Some(shape.own_rows(array.space) * array.levels?)).max();
         let staging = Buffer::on_device(largest.unwrap_or(0) * size_of::<f64>())?;
         let reductions = Reductions::new(program, &arena, stream)?;
-        Ok(Self { plan, arena, staging, alarm, reductions, tables, row_lists })
+        Ok(Self {
+            plan,
+            arena,
+            staging,
+            alarm,
+            ledger: stream.uploaded(&[0u64; LEDGER_HEAD + ACCOUNTS])?,
+            reductions,
+            tables,
+            row_lists,
+        })
     }
 
     pub fn bytes(&self) -> usize {

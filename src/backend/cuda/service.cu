@@ -1,4 +1,4 @@
-// The backend's own kernels: transfers and time stamps.
+// The backend's own kernels: transfers, time stamps and accounts.
 
 // The twin of `GpuTransfer` in the Rust source.
 struct Transfer {
@@ -19,3 +19,11 @@ extern "C" __global__ void transfer(const Transfer t) {
 }
 
 extern "C" __global__ void stamp(u64* time) { *time = nanoseconds(); }
+
+// The ledger holds the account that is being charged, since when, and then each account's nanoseconds.
+extern "C" __global__ void charge(u64* ledger, const u64 account) {
+  const u64 now = nanoseconds();
+  if (ledger[1] != 0) ledger[2 + ledger[0]] += now - ledger[1];
+  ledger[0] = account;
+  ledger[1] = now;
+}

@@ -67,7 +67,7 @@ pub struct ColumnCut {
 impl ColumnCut {
     pub fn new(printed: &Printed, usage: &Usage, precision: Precision) -> Self {
         let levels_per_thread = if is_large(usage) { 2 } else { 3 };
-        let used = usage.profiles * Profile::length(usage.levels) + printed.totals;
+        let used = usage.profiles * Profile::length(usage.profile_levels) + printed.totals;
         // An odd multiple of 8, with room for the skew of `COLUMN_SCRATCH` in column.cu.
         let length = ((used + 7).div_ceil(8) | 1) * 8;
         let depth = usage.levels.div_ceil(levels_per_thread * LANES).min(GREATEST_DEPTH);
@@ -168,7 +168,7 @@ fn column_definitions(printed: &Printed, usage: &Usage, precision: Precision) ->
         ("DEPTH", cut.depth.to_string()),
         ("MARGIN", Profile::MARGIN.to_string()),
         ("PROFILES", usage.profiles.to_string()),
-        ("PROFILE_LENGTH", Profile::length(usage.levels).to_string()),
+        ("PROFILE_LENGTH", Profile::length(usage.profile_levels).to_string()),
         ("COLUMN_LENGTH", cut.length.to_string()),
         ("COLUMN_BODY", statements(&printed.body)),
     ]

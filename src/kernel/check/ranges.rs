@@ -20,7 +20,9 @@ pub(super) fn check(code: &Code, arrays: &[Array]) -> Result<(), Fault> {
         match (site.instruction.operation, site.instruction.access()) {
             (Operation::Point(p), _) => require(p < NP, || out_of("the points that `for_points!` visits"))?,
             (Operation::Alarm(_), _) => require(own_space == Space::Nodes, || Fault::OtherSpace("an alarm"))?,
-            (_, Some((Address::Profile(_, level), _))) => profile(level, &levels, code.levels as isize)?,
+            (_, Some((Address::Profile(_, level), _))) => {
+                profile(level, &levels, code.profile_levels() as isize)?
+            }
             (_, Some((address, _))) => array(site, address, arrays, own_space, &levels)?,
             _ => {}
         }

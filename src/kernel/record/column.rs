@@ -13,10 +13,11 @@ use crate::kernel::precision::Precision;
 use crate::kernel::real::{Int, Mask};
 use crate::kernel::{Level, Profile, Surface};
 
-/// `levels` is the model's number.
+/// `levels` is the columns' depth.
 pub fn column(kernel: &impl ColumnKernel, over: Space, precision: Precision, levels: usize) -> Code {
     let phases = || tape::function(|| kernel.column(RecordedColumn { depth: levels as isize }));
-    tape::record(precision, levels, || Body::Column { over, phases: phases() })
+    let profile_levels = kernel.profile_levels().max(levels);
+    tape::record(precision, levels, || Body::Column { over, profile_levels, phases: phases() })
 }
 
 #[derive(Clone, Copy)]

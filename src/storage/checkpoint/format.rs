@@ -1,8 +1,10 @@
 //! What a checkpoint holds, what it is called, and how it is known to be whole.
 
-use crate::error::Result;
+use crate::backend::Launch;
 use crate::fields::Quantity;
+use crate::kernel::Field;
 use crate::mesh::LocalMesh;
+use crate::netcdf::Dimension;
 use crate::parallel::Communicator;
 
 pub const FINAL_NAME: &str = "state.h5";
@@ -12,17 +14,23 @@ pub const CHECKSUM: &str = "checksum";
 
 pub const FINGERPRINT: &str = "mesh_fingerprint";
 
-/// What the model keeps in a checkpoint.
-#[derive(Clone, Debug, PartialEq)]
+/// A field of a checkpoint, and where the device has it.
+pub struct SavedField {
+    pub quantity: Quantity,
+    /// `None` for a surface, which is the field's first level.
+    pub axis: Option<Dimension>,
+    /// What must run before the field is read.
+    pub launches: Vec<Launch>,
+    pub field: Field,
+}
+
+/// What a checkpoint keeps.
 pub struct State {
     pub step: u64,
-    pub fields: Vec<Quantity>,
+    pub fields: Vec<SavedField>,
     /// Named lists of numbers that are the same on every rank.
     pub scalars: Vec<(String, Vec<f64>)>,
 }
-
-/// Fills a slice, `[level][node]`, with the field of this index in [`State::fields`].
-pub type FetchField<'model> = &'model mut dyn FnMut(usize, &mut [f64]) -> Result<()>;
 
 /// HOMME's name for the checkpoint of a step, with our suffix.
 pub fn numbered_name(step: u64) -> String {

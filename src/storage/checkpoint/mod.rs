@@ -1,5 +1,6 @@
 //! Checkpoints, `state.h5` among them: the state on native columns, whatever the layout.
 
+mod file;
 mod format;
 mod locate;
 mod read;
@@ -7,8 +8,8 @@ mod replaced;
 mod settings;
 mod write;
 
-pub use format::{FINAL_NAME, FetchField, State, numbered_name};
+pub use format::{FINAL_NAME, SavedField, State, numbered_name};
 pub use read::Checkpoint;
 pub use replaced::Replaced;
 pub use settings::{Restart, RestartFile, Start, read_restart};
-pub use write::{Extras, write};
+pub use write::{Checkpoints, Earlier, GATHERED_SLABS};

@@ -1,18 +1,14 @@
 //! What a run finds of a stream's file, and what is to be done with it. Nothing here changes the disk.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::schema::{METHOD_ATTRIBUTE, Schema};
 use super::stream::ActiveStream;
 use crate::error::Result;
 use crate::netcdf::{Attribute, File, Header, Kind, Variable};
-use crate::storage::run::{SETTINGS_ATTRIBUTE, check_version};
-use crate::storage::{Checkpoint, Run, disk};
-
-/// Where an earlier run's file waits until this run has ended well.
-pub fn previous(path: &Path) -> PathBuf {
-    disk::with_suffix(path, ".previous")
-}
+use crate::storage::disk::previous;
+use crate::storage::run::{SETTINGS_ATTRIBUTE, check_version, records_up_to};
+use crate::storage::{Checkpoint, Run};
 
 /// The attribute for settings that changed at a step. These names sort by step, after that of the
 /// first settings.
@@ -100,16 +96,9 @@ fn inspect(run: &Run, stream: &ActiveStream, path: &Path, checkpoint: &Checkpoin
     let next = steps[..records].last().map_or(0, |&last| last as u64 + cycle);
     let gap = (next..=step)
         .step_by(cycle as usize)
-        .find(|&step| stream.schedule.is_due(step) && stream.samples(step));
+        .find(|&step| stream.arrays.schedule.is_due(step) && stream.arrays.samples(step));
     let has_later_settings = !later.is_empty();
     Ok(Action::Continue(Box::new(Kept { file, records, step, gap, settings, has_later_settings })))
-}
-
-/// How many of the records with these `steps` were whole by `step`.
-fn records_up_to(step: u64, steps: &[f64]) -> usize {
-    // The step of a record that a killed job began may be anything.
-    let rising = steps.windows(2).position(|pair| pair[1] <= pair[0]).map_or(steps.len(), |last| last + 1);
-    steps[..rising].iter().take_while(|&&recorded| recorded <= step as f64).count()
 }
 
 /// The first variable or attribute in which a file is not what the schema would make.

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::batch::{Batch, Piece, Stamp};
-use super::schema::{FILL_VALUE, Schema};
+use super::schema::Schema;
 use crate::error::Result;
 use crate::netcdf::Writer;
 use crate::numerics::constants::DAY;
-use crate::regrid::Targets;
+use crate::regrid::{FILL_VALUE, Targets};
 use crate::storage::disk::{self, cannot_write};
 
 /// An empty file that exists while the history file is open. HDF5 cannot tell by itself whether a
@@ -30,18 +30,14 @@ impl StreamFile {
         Self { schema, records, writer: None }
     }
 
-    pub fn is_for(&self, batch: &Batch) -> bool {
-        Arc::ptr_eq(&self.schema, &batch.schema)
-    }
-
     /// Writes a batch from the part of each rank.
-    pub fn write(&mut self, batch: &Batch, parts: &[Vec<f64>], scratch: &mut Vec<f64>) -> Result<()> {
+    pub fn write(&mut self, batch: &Batch, mut parts: Vec<&[f64]>, scratch: &mut Vec<f64>) -> Result<()> {
         if self.writer.is_none() {
             self.begin(batch)?;
         }
         let writer = self.writer.as_ref().expect("the record has begun");
         let placement = &self.schema.remapper.placement;
-        let mut parts: Vec<&[f64]> = parts.iter().map(Vec::as_slice).collect();
+
         for piece in &batch.pieces {
             let (start, count) = self.block_of(batch, piece);
             let values = placement.assemble(piece.band, piece.levels.len(), FILL_VALUE, &mut parts, scratch);

@@ -1,7 +1,7 @@
 //! How a stream's file begins a run: created, or cut back to the checkpoint.
 
 use super::batch::BATCH_VALUES;
-use super::existing::{Action, Kept, previous, settings_after};
+use super::existing::{Action, Kept, settings_after};
 use super::file::open_mark;
 use super::schema::Schema;
 use crate::error::{Error, Result};
@@ -24,12 +24,8 @@ pub fn open(schema: &Schema, action: Action) -> Result<usize> {
 }
 
 fn replace_earlier_run(schema: &Schema) -> Result<()> {
-    let (path, draft) = (&schema.path, empty_file(schema)?);
-    // An older one is from the last run that ended well, so that one stays.
-    if path.exists() && !previous(path).exists() {
-        std::fs::rename(path, previous(path)).map_err(cannot_write(path))?;
-    }
-    draft.publish()
+    let draft = empty_file(schema)?;
+    disk::keep_as_previous(&schema.path).and_then(|()| draft.publish())
 }
 
 fn replace_damaged(schema: &Schema, cause: &str) -> Result<()> {

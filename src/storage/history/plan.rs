@@ -1,18 +1,32 @@
 //! What the streams will be, worked out without the mesh being built or a file touched.
 
 use super::batch::BATCH_VALUES;
-use super::pipeline::BATCHES_IN_FLIGHT;
-use super::schema::is_constant;
+use super::contents::{is_constant, level_count, sampled};
 use super::settings::{HistorySettings, StepSchedule, Stream};
 use crate::dynamics::Clock;
 use crate::error::{Error, Result};
-use crate::fields::{Layers, Variable};
+use crate::fields::Variable;
 use crate::mesh::Geometry;
-use crate::regrid::{Domain, MOST_KEPT_WEIGHTS, Targets, VerticalAxis};
+use crate::regrid::{Domain, Targets, VerticalAxis};
+use crate::storage::conveyor::Capacity;
 
-/// Memory that a rank keeps for the place of each target it owns, and for each set of weights.
-const PLACE_BYTES: u64 = 32;
-const WEIGHT_BYTES: u64 = 64;
+/// What a target takes on the device, and on the host until it has been uploaded.
+const TARGET_BYTES: u64 = 28;
+const CLAIM_BYTES: u64 = 40;
+/// The tables by which kernels find an element's nodes, and the directions at those.
+const GATHER_BYTES_PER_ELEMENT: u64 = 600;
+/// A processor stores at most this many levels together.
+const LANES: usize = 8;
+
+/// Small batches get more buffers, so that a writer that is held up for a while does not hold up the model.
+pub const FEWEST_BUFFERS: usize = 4;
+const MOST_BUFFERS: usize = 64;
+
+/// For batches of at most so many values: on all ranks, and on this one.
+pub fn capacity(longest: usize, own: usize) -> Capacity {
+    let buffers = (BATCH_VALUES / 2 / longest.max(1)).clamp(FEWEST_BUFFERS, MOST_BUFFERS);
+    Capacity { buffers, values_per_buffer: own, gathered: buffers / 2 }
+}
 
 pub fn active_streams<'settings>(
     settings: &'settings HistorySettings,
@@ -30,14 +44,6 @@ pub fn active_streams<'settings>(
 
 pub fn of_stream(stream: &Stream) -> impl Fn(Error) -> Error {
     move |cause| Error::input(format!("history stream {}: {cause}", stream.number))
-}
-
-/// The levels that a stream writes of a variable.
-pub fn level_count(stream: &Stream, variable: Variable, nlev: usize) -> usize {
-    match (variable.layers(), &stream.vertical) {
-        (layers @ Layers::Surface, _) | (layers, VerticalAxis::Model) => layers.count(nlev),
-        (_, VerticalAxis::Pressure(levels) | VerticalAxis::Height(levels)) => levels.len(),
-    }
 }
 
 fn planes(stream: &Stream, nlev: usize) -> u64 {
@@ -81,21 +87,48 @@ pub fn describe_history(
     Ok(active_streams(settings, clock, domain)?.into_iter().map(describe).collect())
 }
 
-/// An estimate of the host memory that history takes on each of `ranks`, and what more on the root.
+/// Bytes for one rank.
+#[derive(Clone, Copy, Default)]
+pub struct HistoryBytes {
+    /// Beside the state: sums, targets and a band of the grid; and the snapshots of records.
+    pub arena: u64,
+    pub snapshots: u64,
+    pub host: u64,
+    pub more_on_root: u64,
+    /// The planes of the sums, which checkpoints hold too.
+    pub planes_of_sums: u64,
+}
+
+/// An estimate of the memory that history takes on each of `ranks`.
 pub fn history_bytes(
-    settings: &HistorySettings,
+    streams: &[(&Stream, StepSchedule, Targets)],
     nlev: usize,
-    clock: &Clock,
     domain: Domain,
     ranks: usize,
-) -> Result<(u64, u64)> {
-    let (mut shared, mut largest_record) = (0, 0);
-    for (stream, _, targets) in active_streams(settings, clock, domain)? {
-        let (fetched, written) = (stream.variables.len() as u64 * nlev as u64, planes(stream, nlev));
-        let copies = u64::from(stream.vertical != VerticalAxis::Model) + 2 * u64::from(stream.time_mean);
-        shared += 8 * domain.nodes * (fetched + copies * written) + PLACE_BYTES * targets.count() as u64;
-        shared += WEIGHT_BYTES * targets.count().min(MOST_KEPT_WEIGHTS * ranks) as u64;
-        largest_record = largest_record.max(written * targets.count() as u64);
+) -> HistoryBytes {
+    let (mut bytes, mut longest, ranks) = (HistoryBytes::default(), 0, ranks as u64);
+    for (index, (stream, _, targets)) in streams.iter().enumerate() {
+        let levels = Vec::from_iter(
+            sampled(stream, true).into_iter().map(|variable| level_count(stream, variable, nlev)),
+        );
+        let planes: usize = levels.iter().map(|levels| levels.next_multiple_of(LANES)).sum();
+        let (fields, count) = (8 * planes as u64 * domain.nodes / ranks, targets.count() as u64);
+        bytes.snapshots += fields;
+        if stream.time_mean {
+            bytes.arena += fields;
+            bytes.planes_of_sums += levels.iter().sum::<usize>() as u64;
+        }
+        if streams[..index].iter().all(|(other, ..)| other.grid != stream.grid) {
+            bytes.arena += (TARGET_BYTES * count + GATHER_BYTES_PER_ELEMENT * domain.elements) / ranks;
+            bytes.host += CLAIM_BYTES * count / ranks;
+        }
+        longest = longest.max((self::planes(stream, nlev) * count).min(BATCH_VALUES as u64));
     }
-    Ok((shared / ranks as u64, 8 * largest_record.min(BATCH_VALUES as u64) * BATCHES_IN_FLIGHT as u64))
+    let Capacity { buffers, gathered, .. } = capacity(longest as usize, 0);
+    bytes.arena += 8 * longest;
+    // A batch is a few bands, all of which may be one rank's.
+    bytes.host += 8 * longest * buffers as u64;
+    // The writer has a copy in single precision, and one that it puts together from the ranks' parts.
+    bytes.more_on_root = 8 * longest * if ranks == 1 { 1 } else { gathered as u64 + 2 };
+    bytes
 }

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::contents::{Content, is_constant};
 use super::settings::Stream;
 use crate::fields::{self, Layers};
 use crate::netcdf::{Attribute, Dimension, Header, Kind, Variable};
-use crate::numerics::constants::P0;
-use crate::regrid::{Interpolation, Remapper, Station, Targets, VerticalAxis};
+use crate::regrid::{FILL_VALUE, Interpolation, Remapper, Station, Targets, VerticalAxis};
 use crate::storage::Run;
-use crate::storage::run::{EPOCH, horizontal_names, horizontal_variables, step_variable};
+use crate::storage::run::{horizontal_names, horizontal_variables, step_variable, time_variable};
 
 pub const METHOD_ATTRIBUTE: &str = "interpolation";
 /// Records in a chunk of the time axis.
@@ -17,21 +17,12 @@ const TIME_CHUNK: usize = 256;
 /// Up to this many points, all levels go in one chunk.
 const FEW_POINTS: usize = 1024;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Content {
-    Variable(fields::Variable),
-    /// The east (0) or north (1) coordinate of native columns.
-    Coordinate(usize),
-}
-
 /// A variable of the file whose values come from the ranks.
 pub struct Entry {
     pub content: Content,
     pub variable: Variable,
     /// `None` if it has no vertical axis.
     pub levels: Option<usize>,
-    pub method: Interpolation,
-    pub may_be_missing: bool,
 }
 
 pub struct Schema {
@@ -45,9 +36,6 @@ pub struct Schema {
     pub recorded: Vec<Entry>,
     pub planar: bool,
     pub nlev: usize,
-    /// This rank's nodes.
-    pub nodes: usize,
-    pub top_pressure: f64,
     pub tstep: f64,
 }
 
@@ -64,8 +52,7 @@ impl Schema {
             recorded: Vec::new(),
             planar: run.is_planar(),
             nlev: run.levels.count(),
-            nodes: run.mesh.nodes.len(),
-            top_pressure: run.levels.a_interface[0] * P0,
+
             tstep: run.clock.tstep,
         };
         schema.define_time();
@@ -97,11 +84,7 @@ impl Schema {
 
     fn define_time(&mut self) {
         let axis = Dimension::unlimited("time");
-        let time = Variable { chunk: Some(vec![TIME_CHUNK]), ..Variable::new("time", &[&axis]) }
-            .described("time", &format!("days since {EPOCH}"))
-            .with("standard_name", "time")
-            .with("calendar", "proleptic_gregorian")
-            .with("axis", "T");
+        let time = time_variable(&axis, TIME_CHUNK);
         if self.stream.time_mean {
             let bounds = Variable::new("time_bnds", &[&axis, &Dimension::fixed("nbnd", 2)]);
             self.header.add(time.with("bounds", "time_bnds"));
@@ -182,8 +165,7 @@ impl Schema {
         let list = Dimension::fixed("ncol", columns);
         for (axis, variable) in horizontal_variables(self.planar, [&list, &list]).into_iter().enumerate() {
             self.header.add(variable.clone());
-            let (content, method) = (Content::Coordinate(axis), Interpolation::Spectral);
-            self.constants.push(Entry { content, variable, levels: None, method, may_be_missing: false });
+            self.constants.push(Entry { content: Content::Coordinate(axis), variable, levels: None });
         }
         list
     }
@@ -205,8 +187,7 @@ impl Schema {
         variable.deflate = stream.compression;
         variable.kind = if stream.float32 { Kind::Float } else { Kind::Double };
 
-        let may_be_missing = has_holes || vertical.is_some() && stream.vertical != VerticalAxis::Model;
-        if may_be_missing {
+        if has_holes || vertical.is_some() && stream.vertical != VerticalAxis::Model {
             let fill =
                 if stream.float32 { Attribute::Floats(vec![FILL_VALUE as f32]) } else { FILL_VALUE.into() };
             variable.attributes.add("_FillValue", fill);
@@ -219,24 +200,11 @@ impl Schema {
                 .attributes
                 .add("cell_methods", if stream.time_mean { "time: mean" } else { "time: point" });
         }
-        // As in HOMME, so that tracers keep their bounds. It also keeps `mu_i` at exactly 1.
-        let is_bounded = matches!(content, fields::Variable::Tracer(_) | fields::Variable::MuI);
-        let method = if is_bounded { Interpolation::Bilinear } else { stream.interpolation };
-        Entry { content: Content::Variable(content), variable, levels, method, may_be_missing }
+        Entry { content: Content::Variable(content), variable, levels }
     }
 }
 
 /// cdo would take the variable for a field on a grid of its own, and then refuse to remap the file.
 fn hidden_from_cdo(variable: Variable) -> Variable {
     variable.with("cdi", "ignore")
-}
-
-/// Stands below the ground, above the model and outside the mesh: netCDF's default, which is the
-/// same number in single and double precision.
-pub const FILL_VALUE: f64 = 9.969_209_968_386_869e36;
-
-/// Whether a variable is written once, without a time axis.
-pub fn is_constant(variable: fields::Variable) -> bool {
-    use fields::Variable::*;
-    matches!(variable, Geos | Phis | Area)
 }

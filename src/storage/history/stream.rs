@@ -2,26 +2,49 @@
 
 use std::sync::Arc;
 
+use super::batch::Batch;
+use super::contents::Content;
 use super::mean::Mean;
+use super::recorder::StreamArrays;
 use super::schema::Schema;
-use super::settings::StepSchedule;
+use crate::backend::{Device, Download};
+use crate::fields::Variable;
+use crate::mesh::Node;
+use crate::storage::Run;
 
 pub struct ActiveStream {
     pub schema: Arc<Schema>,
-    pub schedule: StepSchedule,
+    pub arrays: StreamArrays,
     pub mean: Option<Mean>,
 }
 
 impl ActiveStream {
-    /// Whether the state at this step goes into a record, alone or as part of a mean.
-    pub fn samples(&self, step: u64) -> bool {
-        match self.mean {
-            // A mean goes on after the run's last record, in case the run is continued.
-            Some(_) => {
-                step > self.schedule.start
-                    && (step <= self.schedule.end || self.schema.stream.schedule.end.is_none())
+    /// `ground` is the surface geopotential at each node.
+    pub fn upload_constants(&self, run: &Run, device: &mut Device, ground: &[f64]) {
+        for &(content, field) in &self.arrays.constants {
+            let value = |(node, &ground): (&Node, &f64)| match content {
+                Content::Coordinate(axis) => run.coordinates_of(node)[axis],
+                Content::Variable(Variable::Area) => run.area_of(node),
+                Content::Variable(_) => ground,
+            };
+            device.write_field(field, &Vec::from_iter(run.mesh.nodes.iter().zip(ground).map(value)));
+        }
+    }
+
+    /// Launches what takes the rank's part of a batch from the nodes to the host.
+    pub fn regrid(&self, device: &mut Device, batch: &Batch, download: &mut Download) {
+        let mut window = None;
+        for piece in &batch.pieces {
+            let share = &self.schema.remapper.shares[piece.band];
+            if share.is_empty() {
+                continue;
             }
-            None => self.schedule.is_due(step),
+            if window.replace((share.start, piece.levels.start)) != Some((share.start, piece.levels.start)) {
+                self.arrays.targets.move_to(device, share.start, piece.levels.start);
+            }
+            let (launch, result) = self.arrays.regrids[&batch.entries()[piece.entry].content];
+            device.run(launch);
+            device.append_to(download, result, share.len(), piece.levels.len());
         }
     }
 }

@@ -10,7 +10,7 @@ use super::verdict::Verdict;
 use crate::config::closest;
 use crate::error::{Error, Result};
 use crate::netcdf::{File, Kind};
-use crate::storage::{SETTINGS_ATTRIBUTE, check_version};
+use crate::storage::{SERIES_NAME, SETTINGS_ATTRIBUTE, check_version};
 
 /// The version of the JSON report.
 const REPORT_VERSION: u32 = 1;
@@ -100,7 +100,9 @@ fn data_files(folder: &Path) -> Result<BTreeSet<PathBuf>> {
     let mut names = BTreeSet::new();
     for entry in std::fs::read_dir(folder).map_err(unreadable(folder))? {
         let name = PathBuf::from(entry.map_err(unreadable(folder))?.file_name());
-        if name.extension().is_some_and(|ending| ENDINGS.iter().any(|known| ending == *known)) {
+        // It follows `statefreq`, which is no part of a result.
+        let is_series = name.as_os_str() == SERIES_NAME;
+        if !is_series && name.extension().is_some_and(|ending| ENDINGS.iter().any(|known| ending == *known)) {
             names.insert(name);
         }
     }

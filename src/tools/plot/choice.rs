@@ -78,7 +78,7 @@ fn describe_time(days: f64) -> String {
     }
 }
 
-fn days(file: &File) -> Result<Vec<f64>> {
+pub fn days(file: &File) -> Result<Vec<f64>> {
     let Some(time) = file.variable("time") else { return Ok(Vec::new()) };
     let per_day = match time.attributes.text("units").and_then(|units| units.split(' ').next()) {
         Some("seconds") => DAY,
@@ -153,4 +153,10 @@ fn level(file: &File, axis: &Dimension, level: Option<Level>) -> Result<(usize, 
         _ => numbered,
     };
     Ok((index, description))
+}
+
+/// Whether a variable depends on time alone.
+pub fn is_series(variable: &Variable) -> bool {
+    matches!(&variable.dimensions[..], [axis] if axis.name == "time")
+        && !matches!(&*variable.name, "time" | "step")
 }

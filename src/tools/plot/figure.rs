@@ -14,12 +14,12 @@ const FAINT: Colour = [105, 105, 105];
 const DESIGN_WIDTH: f32 = 1200.0;
 const LABEL_SIZE: f32 = 18.0;
 
-struct Figure {
-    canvas: Canvas,
+pub struct Figure {
+    pub(super) canvas: Canvas,
     zoom: f32,
     /// The map's pixels.
-    columns: Range<i64>,
-    rows: Range<i64>,
+    pub(super) columns: Range<i64>,
+    pub(super) rows: Range<i64>,
 }
 
 pub fn draw(slice: &Slice, request: &Request) -> Canvas {
@@ -30,8 +30,7 @@ pub fn draw(slice: &Slice, request: &Request) -> Canvas {
     figure.paint(slice, window, &scale);
     figure.label_axes(window, slice.planar);
     figure.add_colour_bar(&scale, &typeset_units(&slice.units));
-    let mut letters = slice.long_name.chars();
-    let title: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let title = capitalised(&slice.long_name);
     let title = if slice.caption.is_empty() { title } else { format!("{title}, {}", slice.caption) };
     figure.add_headings(request.title.as_ref().unwrap_or(&title), &slice.source, &slice.describe_extremes());
     figure.canvas
@@ -40,21 +39,25 @@ pub fn draw(slice: &Slice, request: &Request) -> Canvas {
 impl Figure {
     /// The map keeps its proportions unless it is more than eight times as long as it is wide.
     fn new(width: usize, window: Window) -> Self {
-        let zoom = width as f32 / DESIGN_WIDTH;
         let [eastward, northward] = window.sides();
-        let aspect = (northward / eastward).clamp(0.125, 8.0) as f32;
+        Self::with_aspect(width, (northward / eastward).clamp(0.125, 8.0) as f32, 150.0)
+    }
+
+    /// `below` is the room under the frame.
+    pub fn with_aspect(width: usize, aspect: f32, below: f32) -> Self {
+        let zoom = width as f32 / DESIGN_WIDTH;
         let across = 1060.0_f32.min(820.0 / aspect);
         let left = 90.0 + (1060.0 - across) / 2.0;
         let pixels = |from: f32, length: f32| (from * zoom) as i64..((from + length) * zoom) as i64;
-        let canvas = Canvas::new(width, ((84.0 + across * aspect + 150.0) * zoom) as usize);
+        let canvas = Canvas::new(width, ((84.0 + across * aspect + below) * zoom) as usize);
         Self { canvas, zoom, columns: pixels(left, across), rows: pixels(84.0, across * aspect) }
     }
 
-    fn length(&self, design: f32) -> i64 {
+    pub(super) fn length(&self, design: f32) -> i64 {
         ((design * self.zoom).round() as i64).max(1)
     }
 
-    fn label(&mut self, text: &str, at: [i64; 2], anchor: f32) {
+    pub(super) fn label(&mut self, text: &str, at: [i64; 2], anchor: f32) {
         self.canvas.text(text, at, anchor, LABEL_SIZE * self.zoom, INK);
     }
 
@@ -139,7 +142,7 @@ impl Figure {
         );
     }
 
-    fn add_headings(&mut self, title: &str, source: &str, extremes: &str) {
+    pub(super) fn add_headings(&mut self, title: &str, source: &str, extremes: &str) {
         let (left, right) = (self.length(90.0), self.length(1150.0));
         let small = 16.0 * self.zoom;
         let room = (right - left) as f32;
@@ -154,11 +157,11 @@ impl Figure {
 }
 
 /// The pixel of a value, on an axis that runs `from` its first pixel `to` its last.
-fn position(value: f64, [from, to]: [f64; 2], pixels: &Range<i64>) -> i64 {
+pub fn position(value: f64, [from, to]: [f64; 2], pixels: &Range<i64>) -> i64 {
     pixels.start + ((value - from) / (to - from) * (pixels.end - pixels.start) as f64).round() as i64
 }
 
-fn typeset_number(value: f64) -> String {
+pub fn typeset_number(value: f64) -> String {
     compact(value, 14).replace('-', "−")
 }
 
@@ -173,17 +176,22 @@ fn degrees(value: f64, [negative, positive]: [&str; 2]) -> String {
     format!("{}°{side}", compact(value.abs(), 9))
 }
 
-fn superscript(digits: &str) -> String {
+pub fn superscript(digits: &str) -> String {
     let raised = |sign: char| "0123456789-".find(sign).and_then(|index| "⁰¹²³⁴⁵⁶⁷⁸⁹⁻".chars().nth(index));
     digits.chars().map(|sign| raised(sign).unwrap_or(sign)).collect()
 }
 
 /// CF's "m2 s-2" as "m² s⁻²", and its "1" as nothing.
-fn typeset_units(units: &str) -> String {
+pub fn typeset_units(units: &str) -> String {
     let typeset =
         |factor: &str| match factor.trim_end_matches(|sign: char| sign.is_ascii_digit() || sign == '-') {
             "" => factor.to_owned(),
             base => format!("{}{}", base.trim_end_matches('^'), superscript(&factor[base.len()..])),
         };
     if units == "1" { String::new() } else { units.split(' ').map(typeset).collect::<Vec<_>>().join(" ") }
+}
+
+pub fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

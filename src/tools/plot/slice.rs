@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::choice::{self, Choice};
+use super::choice::{self, Choice, is_series};
 use super::scale::compact;
 use super::{Request, Time};
 use crate::error::{Error, Result};
@@ -10,7 +10,7 @@ use crate::netcdf::{Dimension, File, Variable};
 use crate::storage::{check_version, horizontal_names};
 
 /// Values past this are drawn as missing, like infinities; a colour bar could not span them.
-const LARGEST_VALUE: f64 = 1e290;
+pub const LARGEST_VALUE: f64 = 1e290;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Arrangement {
@@ -154,7 +154,8 @@ fn find_field<'file>(file: &'file File, name: &str) -> Result<&'file Variable> {
     let fields = || file.variables.iter().filter(|variable| coordinates(file, variable).is_some());
     let exact = fields().find(|field| field.name == name);
     exact.or_else(|| fields().find(|field| field.name.eq_ignore_ascii_case(name))).ok_or_else(|| {
-        let names: Vec<&str> = fields().map(|field| field.name.as_str()).collect();
+        let series = file.variables.iter().filter(|variable| is_series(variable));
+        let names: Vec<&str> = fields().chain(series).map(|field| field.name.as_str()).collect();
         match names[..] {
             [] => file.error("it has no field on `lon` and `lat`, or on `x` and `y`"),
             _ => file.error(format!("it has no field `{name}` to draw; it has {}", names.join(", "))),

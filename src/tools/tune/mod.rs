@@ -25,11 +25,10 @@ const GPU_TILES: [usize; 4] = [16, 8, 12, 4];
 
 /// Collective. No layout is begun that would end after the deadline.
 pub fn tune(
-    mut settings: Settings,
+    settings: Settings,
     ranks: &Communicator,
     deadline: Instant,
 ) -> Result<Result<Tuning, ChangedBits>> {
-    settings.history.streams.clear();
     match Search::run(Stopwatch::new(settings, ranks), deadline) {
         Ok(tuning) => Ok(Ok(tuning)),
         Err(Halt::Bits(changed)) => Ok(Err(changed)),

@@ -57,15 +57,14 @@ fn time_closing_cycle(stopwatch: &mut Stopwatch, simulation: &mut Simulation) ->
     stopwatch.check_bits(simulation).map(|()| seconds)
 }
 
-/// The seconds that each kernel takes on the slowest rank, in one cycle and one round of diagnostics.
+/// The seconds that each kernel takes on the slowest rank, in one cycle with diagnostics and every kind of history.
 fn time_kernels(
     stopwatch: &mut Stopwatch,
     simulation: &mut Simulation,
 ) -> Result<BTreeMap<&'static str, f64>, Halt> {
     simulation.device.begin_timing();
-    simulation.advance(Extras { omega: true, budget: false });
-    simulation.budget();
-    simulation.diagnose();
+    simulation.advance(Extras { omega: true, budget: true });
+    simulation.model.recorder.rehearse(&mut simulation.device);
     let mut seconds = BTreeMap::new();
     simulation
         .device

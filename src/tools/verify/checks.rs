@@ -132,6 +132,8 @@ impl List<'_> {
         let (baseline, fewer) = (self.baseline, (self.world.size() - 1).max(1));
         let name = format!("stop, and restart on {}", counted(fewer, "rank"));
         self.add(Topic::Restart, &name, Ok(twisted(baseline, Twist::Restart(fewer))));
+        let waiting = laid_out(baseline, |e| e.wait_for_output = !e.wait_for_output);
+        self.add(Topic::Diagnostics, "snapshots against waiting", Ok(waiting));
         self.add(Topic::Profile, "the profiler on", Ok(laid_out(baseline, |e| e.profile = true)));
         self.add(Topic::Diagnostics, "diagnostics at every step", Ok(twisted(baseline, Twist::Diagnostics)));
     }

@@ -18,7 +18,7 @@ use crate::regrid::{Grid, Interpolation, Latitudes, VerticalAxis};
 use crate::simulation::{
     self, Console, Extras, FreeMemory, MemoryNeed, Model, Report, Settings, Simulation, StopRequest,
 };
-use crate::storage::{Restart, RestartFile, Schedule, Start, Stream};
+use crate::storage::{Restart, RestartFile, Schedule, Start, Stream, numbered_name};
 
 #[derive(Clone)]
 pub struct Trial {
@@ -39,7 +39,7 @@ pub enum Twist {
     Disorder,
     Poison,
     Diagnostics,
-    /// Stops after the first cycle, and continues on so many ranks.
+    /// Continues from the first cycle's checkpoint, on so many ranks.
     Restart(usize),
     /// Damages the next message that the root gets after so many launches of the second cycle.
     Fault(usize),
@@ -91,21 +91,31 @@ pub struct Stand<'a> {
 }
 
 impl<'a> Stand<'a> {
-    /// A config with no remapped history gets a stream of it.
+    /// A config with no remapped history gets a stream of it, and so does one with no mean on pressure levels.
     pub fn new(mut settings: Settings, world: &'a Communicator) -> Self {
         let streams = &mut settings.history.streams;
+        let remapped = |streams: &[Stream]| Stream {
+            number: streams.last().map_or(1, |last| last.number + 1),
+            file_name: "remapped.nc".into(),
+            schedule: Schedule { every: None, start: Duration::Steps(0), end: None },
+            variables: vec![Variable::Ps, Variable::T, Variable::Zeta],
+            grid: Grid::LatLon { size: None, latitudes: Latitudes::CellCentres, first_longitude: 0.0 },
+            interpolation: Interpolation::Spectral,
+            vertical: VerticalAxis::Model,
+            time_mean: false,
+            float32: false,
+            compression: 0,
+        };
         if streams.iter().all(|stream| stream.grid == Grid::Native) {
+            streams.push(remapped(streams));
+        }
+        if !streams.iter().any(|stream| stream.time_mean && stream.vertical != VerticalAxis::Model) {
             streams.push(Stream {
-                number: streams.last().map_or(1, |last| last.number + 1),
-                file_name: "remapped.nc".into(),
-                schedule: Schedule { every: None, start: Duration::Steps(0), end: None },
-                variables: vec![Variable::Ps, Variable::T, Variable::Zeta],
-                grid: Grid::LatLon { size: None, latitudes: Latitudes::CellCentres, first_longitude: 0.0 },
-                interpolation: Interpolation::Spectral,
-                vertical: VerticalAxis::Model,
-                time_mean: false,
-                float32: false,
-                compression: 0,
+                file_name: "means.nc".into(),
+                variables: vec![Variable::U, Variable::Geo],
+                vertical: VerticalAxis::Pressure(vec![1e5, 5e4]),
+                time_mean: true,
+                ..remapped(streams)
             });
         }
         Self { settings, world }
@@ -139,14 +149,30 @@ impl<'a> Stand<'a> {
         self.world.on_root(|| {
             if folder.exists() { std::fs::remove_dir_all(folder).map_err(Error::run) } else { Ok(()) }
         })?;
-        let leg = |trial: &Trial, cycles, start: Start| {
-            let settings = self.shortened(trial, cycles, start, folder);
+        let leg = |trial: &Trial, settings, watch| {
             self.on_first(trial.ranks, |ranks| run_leg(settings, trial, ranks, watch))
         };
-        let Twist::Restart(ranks) = trial.twist else { return leg(trial, trial.cycles, Start::New) };
-        leg(trial, 1, Start::New)?;
+        let mut first = self.shortened(trial, trial.cycles, Start::New, folder);
+        let Twist::Restart(ranks) = trial.twist else { return leg(trial, first, watch) };
+
+        // Where there is room before the last record, the model goes on for a cycle while its checkpoint is written.
+        let cycle = self.settings.time.steps_per_cycle();
+        first.time.length = Duration::Steps(cycle * if trial.cycles > 2 { 2 } else { 1 });
+        first.restart.every = Some(Duration::Steps(cycle));
+        let up_to_the_checkpoint = watch.map(|watch| {
+            move |simulation: &Simulation| -> Watcher {
+                let mut watcher = watch(simulation);
+                Box::new(move |device, steps, launch| {
+                    if steps < cycle {
+                        watcher(device, steps, launch)
+                    }
+                })
+            }
+        });
+        leg(trial, first, up_to_the_checkpoint.as_ref().map(|watch| watch as _))?;
         let continued = Trial { ranks, assignment: Assignment::Internal, ..trial.clone() };
-        leg(&continued, trial.cycles, Start::Continue(RestartFile::Latest))
+        let start = Start::Continue(RestartFile::Named(folder.join("restart").join(numbered_name(cycle))));
+        leg(&continued, self.shortened(&continued, trial.cycles, start, folder), watch)
     }
 
     /// The config, cut to `cycles`. Each stream has a record at the start and at the trial's end.
@@ -160,7 +186,7 @@ impl<'a> Stand<'a> {
         Settings {
             execution: trial.execution.clone(),
             diagnostics: DiagnosticsSettings { enabled: trial.twist == Twist::Diagnostics, every: 1 },
-            restart: Restart { start, every: None, dir: folder.into() },
+            restart: Restart { start, every: None, dir: folder.join("restart") },
             output_dir: folder.into(),
             ..settings
         }

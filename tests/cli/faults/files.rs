@@ -24,18 +24,19 @@ fn a_full_disk_costs_no_earlier_file() {
         ("1200", "nmax=100", "out/jw_baroclinic1.nc"),
         ("400", "output_frequency=0 restartfreq=2", "out/restart/R000000004.h5"),
         ("100", "output_frequency=0", "out/state.h5"),
+        ("200", "output_frequency=0 restartfreq=2 disable_diagnostics=F", "out/diagnostics.nc"),
     ] {
         let scene = Scene::new();
         let job = scene.sandbox.program("unshare", ["-rm", "sh", "-c", ON_A_SMALL_DISK, free, &binary()]);
         scene.fails(
-            job.args(RUN).set(HISTORY).set(keys),
+            job.args(RUN).set(HISTORY).set("disable_diagnostics=T").set(keys),
             3,
             &format!("cannot write {victim}: No space left"),
         );
         if free == "1200" {
             assert!(scene.sandbox.variable(victim, "step").starts_with(&[0.0, 2.0]));
         }
-        if keys.contains("restartfreq") {
+        if victim.contains("restart") {
             let resume = "output_frequency=0 runtype=1 restartfile=out/restart/R000000002.h5";
             scene.run().ranks(1).set(resume).succeeds();
         }

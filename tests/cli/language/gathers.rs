@@ -122,7 +122,10 @@ fn a_computed_index_is_held_within_its_array() {
             let list = Space::List(ROWS.len());
             let (rows, picked) = (program.integers("rows", list), program.surface_of("picked", list));
             let source = program.field_of("source", Space::List(13), 4);
-            (program.column_over("pick", list, Pick { rows, source, picked }), Pick { rows, source, picked })
+            (
+                program.column_over("pick", list, 1, Pick { rows, source, picked }),
+                Pick { rows, source, picked },
+            )
         });
         device.write_integers(rows, &ROWS.map(i32::cast_unsigned));
         device.write_field(source, &Vec::from_iter((0..4 * 13).map(f64::from)));

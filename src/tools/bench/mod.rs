@@ -1,12 +1,16 @@
-//! Times a simulation's step, and each kernel against the memory bandwidth.
+//! Times a simulation's step, bare and with its output, and each kernel against the memory bandwidth.
+
+mod events;
+mod kernels;
 
 use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::backend::KernelTime;
 use crate::error::Result;
 use crate::simulation::{Extras, Simulation, mebibytes, years_per_day};
+use events::EventCost;
+use kernels::{KernelCost, KernelTable, median};
 
 /// The first cycle takes the budget's baseline, the second is seen and the third captured as a graph.
 const WARM_UP_CYCLES: usize = 3;
@@ -24,6 +28,9 @@ pub struct Benchmark {
     pub seconds_per_step: f64,
     pub fastest_seconds_per_step: f64,
     pub slowest_seconds_per_step: f64,
+    /// With the config's own diagnostics, history and checkpoints.
+    pub run_seconds_per_step: f64,
+    pub events: Vec<EventCost>,
     pub simulated_years_per_day: f64,
     /// For each point of each element and level, on all ranks together.
     pub nanoseconds_per_point: f64,
@@ -32,23 +39,6 @@ pub struct Benchmark {
     pub peak_host_bytes: u64,
     pub peak_device_bytes: u64,
     pub kernels: Vec<KernelCost>,
-}
-
-/// All launches of the kernels of one name, per dynamics step. A stage's time includes its exchange.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct KernelCost {
-    pub name: &'static str,
-    pub launches: f64,
-    pub seconds: f64,
-    pub bytes: f64,
-    pub share_of_copy_bandwidth: f64,
-    pub messages: f64,
-    pub bytes_sent: f64,
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
 }
 
 impl Simulation {
@@ -61,33 +51,6 @@ impl Simulation {
         let seconds = start.elapsed().as_secs_f64() / self.model.clock().steps_per_cycle() as f64;
         self.agree_on(trouble)?;
         Ok(self.ranks.all_gather(&[seconds]).into_iter().fold(0.0, f64::max))
-    }
-
-    /// This rank's cost of each kernel, with the median time over some cycles. Its share of the
-    /// bandwidth is left at 0.
-    pub fn time_kernels(&mut self, cycles: usize) -> Result<Vec<KernelCost>> {
-        let mut timings: Vec<Vec<KernelTime>> = Vec::new();
-        for _ in 0..cycles {
-            self.device.begin_timing();
-            self.advance(Extras::default());
-            timings.push(self.device.end_timing());
-            self.check_health()?;
-        }
-        let per_step = 1.0 / self.model.clock().steps_per_cycle() as f64;
-        let mut costs: Vec<KernelCost> = Vec::new();
-        for (index, launch) in timings[0].iter().enumerate() {
-            let place = costs.iter().position(|cost| cost.name == launch.name).unwrap_or_else(|| {
-                costs.push(KernelCost { name: launch.name, ..KernelCost::default() });
-                costs.len() - 1
-            });
-            let cost = &mut costs[place];
-            cost.launches += per_step;
-            cost.seconds += per_step * median(timings.iter().map(|cycle| cycle[index].seconds).collect());
-            cost.bytes += per_step * launch.bytes as f64;
-            cost.messages += per_step * launch.messages as f64;
-            cost.bytes_sent += per_step * launch.bytes_sent as f64;
-        }
-        Ok(costs)
     }
 }
 
@@ -102,7 +65,12 @@ impl Benchmark {
         }
         let cycles = cycles.unwrap_or(((TARGET_SECONDS / warm) as usize).clamp(5, 200));
         let times = (0..cycles).map(|_| simulation.time_cycle()).collect::<Result<Vec<f64>>>()?;
-        let mut kernels = simulation.time_kernels(cycles.clamp(5, 15))?;
+        let seconds_per_step = median(times.clone());
+        let mut of_cycle = KernelTable::measure(simulation, cycles.clamp(5, 15))?;
+        let events = events::measure(simulation, seconds_per_step, &mut of_cycle)?;
+        let mut kernels = KernelTable::default();
+        kernels.add_surplus(&of_cycle, &KernelTable::default(), 1.0 / clock.steps_per_cycle() as f64);
+        let mut kernels = kernels.0;
 
         let [peak_host_bytes, peak_device_bytes] = simulation.peak_bytes();
         let copy_bytes_per_second = simulation.device.copy_bandwidth();
@@ -110,7 +78,6 @@ impl Benchmark {
         for kernel in &mut kernels {
             kernel.share_of_copy_bandwidth = kernel.bytes / kernel.seconds / copy_bytes_per_second;
         }
-        let seconds_per_step = median(times.clone());
         Ok(Self {
             format_version: 1,
             ranks: simulation.ranks.size(),
@@ -120,6 +87,8 @@ impl Benchmark {
             seconds_per_step,
             fastest_seconds_per_step: times.iter().copied().fold(f64::INFINITY, f64::min),
             slowest_seconds_per_step: times.iter().copied().fold(0.0, f64::max),
+            run_seconds_per_step: events::run_seconds_per_step(simulation, seconds_per_step, &events),
+            events,
             simulated_years_per_day: years_per_day(clock.tstep, seconds_per_step),
             nanoseconds_per_point: 1e9 * seconds_per_step / simulation.points(),
             copy_bytes_per_second,
@@ -143,10 +112,24 @@ impl std::fmt::Display for Benchmark {
         {
             let (milliseconds, of_step, of_copy) =
                 (1e3 * seconds, 100.0 * seconds / total, 100.0 * share_of_copy_bandwidth);
+            let launches =
+                if *launches < 0.05 { format!("{launches:.0e}") } else { format!("{launches:.1}") };
             let (moved, sent) = (bytes / 1e6, bytes_sent / 1e3);
             writeln!(
                 out,
-                "{name:<20}{launches:>9.1}{milliseconds:>11.4}{of_step:>8.1}%{moved:>11.1}{of_copy:>9.0}%{sent:>10.0}"
+                "{name:<20}{launches:>9}{milliseconds:>11.4}{of_step:>8.1}%{moved:>11.1}{of_copy:>9.0}%{sent:>10.0}"
+            )?;
+        }
+        if !self.events.is_empty() {
+            writeln!(out, "\n{:<24}{:>14}{:>11}{:>15}", "Event", "every (steps)", "adds, ms", "writing, ms")?;
+        }
+        for EventCost { name, per_step, seconds, writing_seconds, .. } in &self.events {
+            writeln!(
+                out,
+                "{name:<24}{:>14.0}{:>11.3}{:>15.1}",
+                per_step.recip(),
+                1e3 * seconds,
+                1e3 * writing_seconds
             )?;
         }
         let [median, fastest, slowest] =
@@ -156,6 +139,12 @@ impl std::fmt::Display for Benchmark {
             out,
             "\nStep         {median:.4} ms, the median of {} cycles ({fastest:.4} to {slowest:.4})",
             self.cycles
+        )?;
+        let (real, ratio) =
+            (1e3 * self.run_seconds_per_step, self.run_seconds_per_step / self.seconds_per_step);
+        writeln!(
+            out,
+            "In a run     {real:.4} ms with the config's diagnostics, history and checkpoints, {ratio:.3} times as long"
         )?;
         writeln!(
             out,

@@ -1,0 +1,60 @@
+//! What a stream holds, and how each part is made. It follows from the stream's settings alone.
+
+use super::settings::Stream;
+use crate::fields::{Layers, Variable};
+use crate::regrid::{Grid, Interpolation, Method, VerticalAxis};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Content {
+    Variable(Variable),
+    /// The east (0) or north (1) coordinate of native columns.
+    Coordinate(usize),
+}
+
+/// Whether a variable is written once, without a time axis.
+pub fn is_constant(variable: Variable) -> bool {
+    matches!(variable, Variable::Geos | Variable::Phis | Variable::Area)
+}
+
+pub fn constants(stream: &Stream) -> impl Iterator<Item = Content> {
+    let coordinates = (0..2).filter(|_| stream.grid == Grid::Native).map(Content::Coordinate);
+    coordinates.chain(
+        stream.variables.iter().copied().filter(|&variable| is_constant(variable)).map(Content::Variable),
+    )
+}
+
+/// The node fields of a record: the variables that change in time, with both components of a wind that must be turned.
+pub fn sampled(stream: &Stream, turns_winds: bool) -> Vec<Variable> {
+    let mut variables =
+        Vec::from_iter(stream.variables.iter().copied().filter(|&variable| !is_constant(variable)));
+    if turns_winds && variables.iter().any(|variable| matches!(variable, Variable::U | Variable::V)) {
+        variables.extend([Variable::U, Variable::V]);
+    }
+    variables.sort();
+    variables.dedup();
+    variables
+}
+
+/// The levels that a stream writes of a variable.
+pub fn level_count(stream: &Stream, variable: Variable, nlev: usize) -> usize {
+    match (variable.layers(), &stream.vertical) {
+        (layers @ Layers::Surface, _) | (layers, VerticalAxis::Model) => layers.count(nlev),
+        (_, VerticalAxis::Pressure(levels) | VerticalAxis::Height(levels)) => levels.len(),
+    }
+}
+
+pub fn method(stream: &Stream, content: Content) -> Method {
+    match content {
+        _ if stream.grid == Grid::Native || stream.interpolation == Interpolation::Bilinear => {
+            Method::Bilinear
+        }
+        // As in HOMME, so that tracers keep their bounds. It also keeps `mu_i` at exactly 1.
+        Content::Variable(Variable::Tracer(_) | Variable::MuI) => Method::Bilinear,
+        Content::Variable(variable)
+            if variable.layers() != Layers::Surface && stream.vertical != VerticalAxis::Model =>
+        {
+            Method::SpectralOrBilinear
+        }
+        _ => Method::Spectral,
+    }
+}
