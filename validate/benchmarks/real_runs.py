@@ -36,6 +36,7 @@ TABLES = {
         "bench/gpu-ne30-q10.nl",
         "gpu",
         {
+            "Nothing": "ndays=4",
             "Budgets every cycle": f"ndays=2 {BUDGETS}",
             "Daily means": f"ndays=10 {MEANS}",
             "Daily means on 17 pressure levels": f"ndays=5 {PRESSURE_MEANS}",

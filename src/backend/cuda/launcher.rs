@@ -12,6 +12,7 @@ use crate::backend::teams::Team;
 use crate::backend::transfer::Transfer;
 use crate::backend::workload::Workload;
 use crate::kernel::{Candidate, Reduction};
+use crate::numerics::ExactSum;
 
 /// The most chunks of levels that one team of a stage walks.
 const LONGEST_SPAN: usize = 3;
@@ -90,7 +91,7 @@ impl Launcher<'_> {
         let terms = terms[launch.0].as_ref().expect("a reduction has terms").address;
         self.stream.clear(results, reduction.start.words..reduction.end.words)?;
         let team = Grid::covering(1);
-        let shared_bytes = team.threads[0] / Team::WARP * size_of::<Candidate>();
+        let shared_bytes = (team.threads[0] / Team::WARP * size_of::<Candidate>()).max(8 * ExactSum::WORDS);
         let grid = Grid { teams: reduction.terms.len() * TEAMS_PER_TERM, shared_bytes, ..team };
         // SAFETY: the terms' addresses were checked against the arena and the results.
         unsafe { self.stream.launch(self.kernels.reduce, grid, &self.resident.plan, &[&[terms]]) }

@@ -66,11 +66,17 @@ extern "C" __global__ void reduce(const Plan plan, const Term* terms) {
   const unsigned team = blockIdx.x % TEAMS_PER_TERM, rows_per_team = blockDim.x / term.lanes, lane = threadIdx.x % term.lanes;
   Candidate best = {~0ull, ~0ull};
   u64 hash = 0;
+  // A team adds up first, since atomics on one address in the device's memory take turns.
+  u64* const digits = (u64*)shared_memory;
+  if (term.kind == SUM) {
+    if (threadIdx.x <= SUM_DIGITS) digits[threadIdx.x] = 0;
+    __syncthreads();
+  }
   for (unsigned first = team * rows_per_team; first < plan.nodes; first += TEAMS_PER_TERM * rows_per_team) {
     const unsigned row = first + threadIdx.x / term.lanes;
     const u64 id = row < plan.nodes ? plan.node_ids[row] : FOREIGN;
     if (term.kind == SUM) {
-      add_exactly(term.results, id & FOREIGN ? 0.0 : (double)term.other[row] * term.values[row]);
+      add_exactly(digits, id & FOREIGN ? 0.0 : (double)term.other[row] * term.values[row]);
     } else if (!(id & FOREIGN)) {
       #pragma unroll 3
       for (unsigned level = lane; level < term.levels; level += 8) {
@@ -83,7 +89,10 @@ extern "C" __global__ void reduce(const Plan plan, const Term* terms) {
   if (term.kind == HASH) {
     hash = warp_sum(hash);
     if (threadIdx.x % 32 == 0) atomicAdd(term.results, hash);
-  } else if (term.kind != SUM) {
+  } else if (term.kind == SUM) {
+    __syncthreads();
+    if (threadIdx.x <= SUM_DIGITS && digits[threadIdx.x] != 0) atomicAdd(term.results + threadIdx.x, digits[threadIdx.x]);
+  } else {
     Candidate* const of_warps = (Candidate*)shared_memory;
     best.meet_warp();
     if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = best;

@@ -33,18 +33,22 @@ impl ActiveStream {
 
     /// Launches what takes the rank's part of a batch from the nodes to the host.
     pub fn regrid(&self, device: &mut Device, batch: &Batch, download: &mut Download) {
-        let mut window = None;
         for piece in &batch.pieces {
             let share = &self.schema.remapper.shares[piece.band];
             if share.is_empty() {
                 continue;
             }
-            if window.replace((share.start, piece.levels.start)) != Some((share.start, piece.levels.start)) {
+            // A launch starts at the first target and level, unless it has been moved.
+            let window = (share.start, piece.levels.start);
+            if window != (0, 0) {
                 self.arrays.targets.move_to(device, share.start, piece.levels.start);
             }
             let (launch, result) = self.arrays.regrids[&batch.entries()[piece.entry].content];
             device.run(launch);
             device.append_to(download, result, share.len(), piece.levels.len());
+            if window != (0, 0) {
+                self.arrays.targets.move_to(device, 0, 0);
+            }
         }
     }
 }
