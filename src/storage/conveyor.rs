@@ -93,7 +93,7 @@ pub struct Conveyor<Files> {
     held: VecDeque<(u64, Values, Vec<Shipment<Files>>)>,
     /// The last step that may reach a file.
     sound: Option<u64>,
-    ungathered: VecDeque<(Arc<Loan>, Shipment<Files>)>,
+    ungathered: VecDeque<(u64, Arc<Loan>, Shipment<Files>)>,
     world: Communicator,
 }
 
@@ -183,16 +183,16 @@ impl<Files: Send + 'static> Conveyor<Files> {
         Ok(())
     }
 
-    /// Gives the writer all that is sound. Collective.
-    pub fn hand_over_all(&mut self, device: &mut Device) -> Result<()> {
+    /// Gives the writer all that is sound, up to a step. Collective.
+    pub fn hand_over_up_to(&mut self, device: &mut Device, last: u64) -> Result<()> {
         self.release(device)?;
-        while self.gather_one(device) {}
+        while self.ungathered.front().is_some_and(|(step, ..)| *step <= last) && self.gather_one(device) {}
         Ok(())
     }
 
-    /// Waits until that is written, and tells every rank of a failure. Collective.
+    /// Waits until all that is sound is written, and tells every rank of a failure. Collective.
     pub fn drain(&mut self, device: &mut Device) -> Result<()> {
-        self.hand_over_all(device)?;
+        self.hand_over_up_to(device, u64::MAX)?;
         self.await_writer(device, 0);
         self.world.agree(self.failure().map_or(Ok(()), Err))
     }
@@ -210,7 +210,7 @@ impl<Files: Send + 'static> Conveyor<Files> {
 
     /// What a failed device has copied goes no further. Collective.
     fn release(&mut self, device: &mut Device) -> Result<()> {
-        while let Some((_, values, shipments)) =
+        while let Some((step, values, shipments)) =
             self.held.pop_front_if(|(step, ..)| Some(*step) <= self.sound)
         {
             let loan = Arc::new(match values {
@@ -223,7 +223,7 @@ impl<Files: Send + 'static> Conveyor<Files> {
             for shipment in shipments {
                 match self.world.size() {
                     1 => self.hand_over(shipment.task, Delivery::Lent(loan.clone())),
-                    _ => self.ungathered.push_back((loan.clone(), shipment)),
+                    _ => self.ungathered.push_back((step, loan.clone(), shipment)),
                 }
             }
         }
@@ -232,7 +232,7 @@ impl<Files: Send + 'static> Conveyor<Files> {
 
     /// False if there is nothing to gather. Collective.
     fn gather_one(&mut self, device: &mut Device) -> bool {
-        let Some((loan, Shipment { pick, task })) = self.ungathered.pop_front() else { return false };
+        let Some((_, loan, Shipment { pick, task })) = self.ungathered.pop_front() else { return false };
         self.await_writer(device, self.capacity.gathered - 1);
         let parts = self.world.gather(pick(loan.values()));
         if self.world.is_root() {

@@ -9,7 +9,7 @@ use super::disk;
 use super::folder::Folder;
 use super::history::{History, Recorder, StreamsDue};
 use super::run::Run;
-use super::series::Series;
+use super::series::{SERIES_NAME, Series};
 use crate::backend::{Account, Device};
 use crate::diagnostics::Figure;
 use crate::error::{Error, Result};
@@ -61,6 +61,9 @@ impl Output {
             sound: 0,
             _folder: folder,
         };
+        if output.series.is_none() && continued.is_none() {
+            run.world.on_root(|| disk::keep_as_previous(&run.output_dir.join(SERIES_NAME)))?;
+        }
         let step = continued.map_or(0, Checkpoint::step);
         output.trust(device, step)?;
         // The records of the step that a run continues from are written already.
@@ -174,8 +177,13 @@ impl Output {
         self.take_state(run, device, state, (&path, false))?;
         self.checkpoints.discard_replaced(step);
         self.trust(device, step).and_then(|()| self.flush(device))?;
-        run.world
-            .on_root(|| self.paths().try_for_each(|path| disk::remove_if_present(&disk::previous(path))))?;
+        let series = run.output_dir.join(SERIES_NAME);
+        run.world.on_root(|| {
+            self.history
+                .paths()
+                .chain([&*series])
+                .try_for_each(|path| disk::remove_if_present(&disk::previous(path)))
+        })?;
         Ok(path)
     }
 }

@@ -19,6 +19,8 @@ use crate::numerics::constants::DAY;
 use crate::regrid::FILL_VALUE;
 
 pub const SERIES_NAME: &str = "diagnostics.nc";
+/// The attribute for the settings of earlier legs, where they differ.
+const EARLIER_SETTINGS: &str = "earlier_settings";
 const CHUNK: usize = 128;
 const INTERVAL: Duration = Duration::from_secs(1);
 
@@ -73,7 +75,7 @@ impl Series {
     /// Begins a file for such figures, with the records up to the checkpoint that the run continues. Collective.
     pub fn open(run: &Run, figures: &[Figure], continued: Option<&Checkpoint>) -> Result<Self> {
         let path = run.output_dir.join(SERIES_NAME);
-        let file = run.world.kept_on_root(|| begin(&path, &header(run, figures), continued))?;
+        let file = run.world.kept_on_root(|| begin(&path, run, header(run, figures), continued))?;
         let unsent = file.as_ref().map(|_| Vec::new());
         let conveyor =
             Conveyor::new(file, Capacity { buffers: 0, values_per_buffer: 0, gathered: 1 }, run.world);
@@ -137,47 +139,71 @@ fn header(run: &Run, figures: &[Figure]) -> Header {
     header
 }
 
+/// What a file holds up to a checkpoint's step.
+#[derive(Default)]
+struct Kept {
+    records: Vec<Vec<f64>>,
+    /// Each namelist that the file has been written under.
+    settings: String,
+}
+
 /// A continued run writes its kept records anew, so that its file has the bytes of a run that never stopped.
-fn begin(path: &Path, header: &Header, continued: Option<&Checkpoint>) -> Result<SeriesFile> {
+fn begin(path: &Path, run: &Run, mut header: Header, continued: Option<&Checkpoint>) -> Result<SeriesFile> {
     let (draft, names) =
         (Draft::of(path)?, Vec::from_iter(header.variables.iter().map(|variable| variable.name.clone())));
-    Writer::create(draft.path(), path, header)?.close()?;
+    let kept =
+        continued.map(|checkpoint| find_kept(path, &names, checkpoint)).transpose()?.unwrap_or_default();
+    if let Some(earlier) = Some(kept.settings.replace(run.recorded, "")).filter(|earlier| !earlier.is_empty())
+    {
+        header.attributes.add(EARLIER_SETTINGS, earlier);
+    }
+    Writer::create(draft.path(), path, &header)?.close()?;
     let mut file = SeriesFile { path: draft.path().into(), shown: path.into(), names, records: 0 };
-    match continued {
-        None => disk::keep_as_previous(path)?,
-        Some(checkpoint) => {
-            let read = |path: &Path| path.exists().then(|| kept_records(path, &file.names, checkpoint));
-            let current = match read(path) {
-                Some(Err(cause)) => {
-                    log::warn!(
-                        "{cause}; it is kept as {}, and a new file begins",
-                        disk::set_aside(path, ".damaged")?.display()
-                    );
-                    None
-                }
-                current => current,
-            };
-            // A new run may have set this run's file aside, and then failed.
-            let found = [read(&disk::previous(path)), current].into_iter().flatten().flatten();
-            let best = found.max_by_key(|(is_the_checkpoints, records)| (*is_the_checkpoints, records.len()));
-            file.append(&best.unwrap_or_default().1)?;
-        }
+    file.append(&kept.records)?;
+    if continued.is_none() {
+        disk::keep_as_previous(path)?;
     }
     draft.publish().map(|()| SeriesFile { path: path.into(), ..file })
 }
 
-/// Whether a file has the checkpoint's settings, and its records up to that step. What it lacks is filled.
-fn kept_records(path: &Path, names: &[String], checkpoint: &Checkpoint) -> Result<(bool, Vec<Vec<f64>>)> {
+/// A file that cannot be read, or that is another run's, is set aside.
+fn find_kept(path: &Path, names: &[String], checkpoint: &Checkpoint) -> Result<Kept> {
+    let read = |path: &Path| path.exists().then(|| read_kept(path, names, checkpoint.step()));
+    let is_the_checkpoints = |kept: &Kept| kept.settings.contains(checkpoint.settings());
+    // A new run may have set this run's file aside, and then failed.
+    let previous = read(&disk::previous(path)).and_then(Result::ok).filter(is_the_checkpoints);
+    let (cause, suffix) = match read(path) {
+        Some(Ok(kept)) if is_the_checkpoints(&kept) => {
+            return Ok(previous
+                .filter(|previous| previous.records.len() > kept.records.len())
+                .unwrap_or(kept));
+        }
+        Some(Ok(_)) if previous.is_none() => {
+            (Error::in_file(path, "it is of a run with other settings than the checkpoint"), ".other")
+        }
+        Some(Err(cause)) => (cause, ".damaged"),
+        _ => return Ok(previous.unwrap_or_default()),
+    };
+    log::warn!("{cause}; it is kept as {}, and a new file begins", disk::set_aside(path, suffix)?.display());
+    Ok(previous.unwrap_or_default())
+}
+
+/// What the file lacks is filled.
+fn read_kept(path: &Path, names: &[String], step: u64) -> Result<Kept> {
     let file = File::open(path)?;
     check_version(&file)?;
-    let mut records = vec![
-        vec![FILL_VALUE; names.len()];
-        records_up_to(checkpoint.step(), &file.read_all(file.require("step")?)?)
-    ];
+    let mut records =
+        vec![vec![FILL_VALUE; names.len()]; records_up_to(step, &file.read_all(file.require("step")?)?)];
     for (index, variable) in
         names.iter().enumerate().filter_map(|(index, name)| Some((index, file.variable(name)?)))
     {
         records.iter_mut().zip(file.read_all(variable)?).for_each(|(record, value)| record[index] = value);
     }
-    Ok((file.attributes.text(SETTINGS_ATTRIBUTE) == Some(checkpoint.settings()), records))
+    Ok(Kept {
+        records,
+        settings: [EARLIER_SETTINGS, SETTINGS_ATTRIBUTE]
+            .into_iter()
+            .filter_map(|name| file.attributes.text(name))
+            .collect(),
+    })
 }

@@ -64,6 +64,30 @@ fn a_restart_leaves_no_mark_in_it() {
 }
 
 #[test]
+fn it_never_takes_in_another_runs_records() {
+    let sandbox = Sandbox::new();
+    let run = |out| run(&sandbox, out).set("output_frequency=0");
+    run("out").succeeds();
+    run("other").set("tstep=600").succeeds();
+    run("out")
+        .set("tstep=600 nmax=6 runtype=1 restartfile=other/state.h5")
+        .succeeds()
+        .complains_once("diagnostics.nc.other");
+    assert_eq!(sandbox.variable("out/diagnostics.nc", "step"), [6.0]);
+    assert_eq!(sandbox.variable("out/diagnostics.nc.other", "step"), [0.0, 2.0, 4.0]);
+
+    // Its own records stay, also when it goes back to before a change of settings.
+    run("own").set("restartfreq=2").succeeds();
+    run("own").set("nmax=6 nu=3e18 runtype=1 restartfile=own/state.h5").succeeds();
+    run("own").set("runtype=1 restartfile=own/restart/R000000002.h5").succeeds();
+    assert_eq!(sandbox.variable("own/diagnostics.nc", "step"), [0.0, 2.0, 4.0]);
+    run("own").set("disable_diagnostics=T").succeeds();
+    assert!(
+        !sandbox.path("own/diagnostics.nc").exists() && !sandbox.path("own/diagnostics.nc.previous").exists()
+    );
+}
+
+#[test]
 fn folders_are_compared_without_it() {
     let sandbox = Sandbox::new();
     run(&sandbox, "often").succeeds();

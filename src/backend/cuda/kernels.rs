@@ -17,7 +17,7 @@ use crate::parallel::Communicator;
 
 /// No CUDA device takes a larger team.
 const MOST_THREADS: usize = 1024;
-/// A column kernel's default team has at most this many threads, and fits this many times in shared memory.
+/// A column kernel's default team has at most this many threads, or twice as many if it mostly sweeps, and fits this many times in shared memory.
 const COLUMN_TEAM_THREADS: usize = 192;
 const RESIDENT_COLUMN_TEAMS: usize = 6;
 
@@ -178,7 +178,7 @@ fn team_for(
         }
         Frame::Column { cut, .. } => {
             let (threads_allow, memory_allows) = (function.most_threads / cut.threads(), shared / cut.bytes);
-            let size = (COLUMN_TEAM_THREADS / cut.threads())
+            let size = (if cut.mostly_sweeps { 2 } else { 1 } * COLUMN_TEAM_THREADS / cut.threads())
                 .min(shared / RESIDENT_COLUMN_TEAMS / cut.bytes)
                 .min(threads_allow)
                 .max(1);

@@ -17,6 +17,8 @@ const COLUMN_REGISTERS: usize = 48;
 const LARGE_COLUMN_REGISTERS: usize = 64;
 /// A column kernel with more profiles than this is large.
 const FEW_PROFILES: usize = 6;
+/// One whose sweeps carry this many values spends its time on them.
+const MANY_TOTALS: usize = 6;
 /// What a stage's team finishes in two rounds. `INNER_NODES` in stage.cu is its twin.
 pub const INNER_NODES_PER_ELEMENT: usize = 8;
 /// The teams that share each term of a reduction.
@@ -62,6 +64,8 @@ pub struct ColumnCut {
     /// Reals of shared memory, and their bytes.
     length: usize,
     pub bytes: usize,
+    /// Whether its time goes on sweeps, in which only one thread of each column works.
+    pub mostly_sweeps: bool,
 }
 
 impl ColumnCut {
@@ -71,7 +75,12 @@ impl ColumnCut {
         // An odd multiple of 8, with room for the skew of `COLUMN_SCRATCH` in column.cu.
         let length = ((used + 7).div_ceil(8) | 1) * 8;
         let depth = usage.levels.div_ceil(levels_per_thread * LANES).min(GREATEST_DEPTH);
-        Self { depth, length, bytes: length * precision.bytes() }
+        Self {
+            depth,
+            length,
+            bytes: length * precision.bytes(),
+            mostly_sweeps: !is_large(usage) && printed.totals >= MANY_TOTALS,
+        }
     }
 
     pub fn threads(&self) -> usize {

@@ -73,6 +73,8 @@ pub struct History {
     has_snapshots: bool,
     /// What has not left the device, each with its step.
     waiting: VecDeque<(u64, Errand)>,
+    /// The step of the last checkpoint.
+    last_report: Option<u64>,
     conveyor: Conveyor<Files>,
 }
 
@@ -136,6 +138,7 @@ impl History {
             groups: recorder.groups.clone(),
             has_snapshots: recorder.has_snapshots,
             waiting: VecDeque::new(),
+            last_report: None,
             conveyor,
         };
         (0..history.streams.len()).for_each(|index| history.add_batches(index, 0, None));
@@ -150,8 +153,10 @@ impl History {
     /// Launches the samples and the snapshots of the present state. All earlier steps must be trusted. Collective.
     pub fn take(&mut self, device: &mut Device, step: u64, due: StreamsDue) -> Result<()> {
         let has = |bits: u32, index: usize| bits >> index & 1 == 1;
-        // A snapshot is used again once its last record has left it.
-        let is_in_the_way = |(_, errand): &(u64, Errand)| matches!(errand, Errand::Write(index, _) if has(due.records, *index));
+        // A snapshot is used again once its last record has left it. A record in scratch must have that to itself.
+        let is_in_the_way = |(_, errand): &(u64, Errand)| {
+            self.waits_for(due) || matches!(errand, Errand::Write(index, _) if has(due.records, *index))
+        };
         self.send(device, self.waiting.iter().rposition(is_in_the_way).map_or(0, |last| last + 1))?;
         for group in 0..self.groups.len() {
             if !has(due.samples, self.groups[group].streams[0]) {
@@ -215,9 +220,10 @@ impl History {
 
     /// Gives the writer all that an earlier checkpoint is waiting for. Collective.
     pub fn pay_reports(&mut self, device: &mut Device) -> Result<()> {
+        let Some(step) = self.last_report else { return Ok(()) };
         let last = self.waiting.iter().rposition(|(_, errand)| matches!(errand, Errand::Report(_)));
         self.send(device, last.map_or(0, |last| last + 1))?;
-        self.conveyor.hand_over_all(device)
+        self.conveyor.hand_over_up_to(device, step)
     }
 
     /// Drops all that the writer does not have yet, so that no checkpoint waits for it.
@@ -239,6 +245,7 @@ impl History {
     /// Hears once the records so far are written, and hangs up if they cannot be.
     pub fn report(&mut self, step: u64) -> Receiver<()> {
         let (sender, receiver) = channel();
+        self.last_report = Some(step);
         self.waiting.push_back((step, Errand::Report(sender)));
         receiver
     }
