@@ -49,7 +49,9 @@ pub fn run(args: &Args, world: &Communicator, started: Instant) -> Result<bool> 
     if args.json {
         console.say_json(&tuning);
     } else {
-        console.say(format_args!("{tuning}\nWrote {0}; use it with --tuning {0}", path.display()));
+        let name = path.to_string_lossy();
+        let word = shlex::try_quote(&name).expect("a path that was written has no zero byte");
+        console.say(format_args!("{tuning}\nWrote {name}; use it with --tuning {word}"));
     }
     console.confirm(world).map(|()| true)
 }

@@ -33,7 +33,7 @@ const FEW_CHUNKS: usize = 1 << 16;
 const MOST_CHUNKS_PER_STORED: usize = 16;
 
 pub fn open(path: &Path) -> hdf5::Result<(Header, hdf5::File)> {
-    let file = raw::file_options().open(path)?;
+    let file = hdf5::File::with_options().with_fapl(|access| access.file_locking(false)).open(path)?;
     let mut header = Header { attributes: public(attributes(&file)?), ..Header::default() };
     let mut found = Vec::new();
     for (name, dataset) in datasets(&file)? {

@@ -158,12 +158,6 @@ impl Variable {
         self.dimensions.first().is_some_and(|dimension| dimension.unlimited)
     }
 
-    /// The factor and then the offset that restore values packed as CF allows; 1 and 0 otherwise.
-    pub fn packing(&self) -> (f64, f64) {
-        let number = |name| self.attributes.number(name);
-        (number("scale_factor").unwrap_or(1.0), number("add_offset").unwrap_or(0.0))
-    }
-
     /// Blocks of at most `limit` values that go through it in storage order.
     pub fn blocks(&self, limit: usize) -> impl Iterator<Item = Block> + use<> {
         blocks(self.shape(), limit)

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::Read;
 use std::ops::Deref;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use super::header::volume;
@@ -39,9 +40,9 @@ impl Deref for File {
 }
 
 impl File {
-    /// Whether a file that begins with these bytes, eight or more, is netCDF or HDF5.
-    pub fn recognises(start: &[u8]) -> bool {
-        start.starts_with(HDF5_SIGNATURE) || matches!(start, [b'C', b'D', b'F', 1 | 2 | 5, ..])
+    /// Whether a regular file is netCDF or HDF5.
+    pub fn recognises(path: &Path) -> bool {
+        std::fs::File::open(path).is_ok_and(|file| is_classic(&file) || is_hdf5(&file))
     }
 
     pub fn open(path: &Path) -> Result<Self> {
@@ -54,12 +55,12 @@ impl File {
         let mut start = Vec::new();
         let file = std::fs::File::open(path).map_err(|error| refuse(&error))?;
         (&file).take(8).read_to_end(&mut start).map_err(|error| refuse(&error))?;
-        let (header, format) = if start.starts_with(HDF5_SIGNATURE) {
-            let (header, file) = hdf::open(path).map_err(|error| refuse(&hdf5_fault(&error, bytes)))?;
-            (header, Format::Hdf5(file))
-        } else if Self::recognises(&start) {
+        let (header, format) = if is_classic(&file) {
             let (header, data) = classic::open(file, bytes).map_err(|cause| refuse(&cause))?;
             (header, Format::Classic(data))
+        } else if is_hdf5(&file) {
+            let (header, file) = hdf::open(path).map_err(|error| refuse(&hdf5_fault(&error, bytes)))?;
+            (header, Format::Hdf5(file))
         } else if HDF5_SIGNATURE.starts_with(&start) {
             return Err(refuse(&format!("the file is truncated: it has only {bytes} bytes")));
         } else {
@@ -121,6 +122,21 @@ impl File {
     pub fn plausible_values(&self) -> usize {
         (self.bytes as usize).saturating_mul(MOST_VALUES_PER_BYTE).max(hdf::FEW_VALUES)
     }
+}
+
+fn is_classic(file: &std::fs::File) -> bool {
+    let mut start = [0; 4];
+    file.read_exact_at(&mut start, 0).is_ok() && matches!(start, [b'C', b'D', b'F', 1 | 2 | 5])
+}
+
+/// The signature is at the start, or after a user block of 512 bytes times a power of two.
+fn is_hdf5(file: &std::fs::File) -> bool {
+    let bytes_at = |offset| {
+        let mut bytes = [0; HDF5_SIGNATURE.len()];
+        file.read_exact_at(&mut bytes, offset).ok().map(|()| bytes)
+    };
+    let offsets = [0].into_iter().chain((9..63).map(|power| 1 << power));
+    offsets.map_while(bytes_at).any(|bytes| bytes == HDF5_SIGNATURE)
 }
 
 fn hdf5_fault(error: &hdf5::Error, bytes: u64) -> String {

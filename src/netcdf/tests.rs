@@ -185,3 +185,20 @@ fn damaged_classic_files_give_errors_or_bounded_values() {
         assert!(File::open(&damaged).is_err(), "{length} bytes passed for the whole file");
     }
 }
+
+#[test]
+fn a_user_block_and_the_latest_format_are_read() {
+    let folder = tempfile::tempdir().unwrap();
+    for user_block in [0, 512, 4096] {
+        let path = folder.path().join(format!("{user_block}.h5"));
+        let mut options = hdf5::File::with_options();
+        options
+            .with_fcpl(|creation| creation.userblock(user_block))
+            .with_fapl(|access| access.libver_latest());
+        let written = options.create(&path).unwrap();
+        written.new_dataset::<f64>().chunk(2).shape(2).create("T").unwrap().write_raw(&[1.0, 2.0]).unwrap();
+        written.close().unwrap();
+        let file = File::open(&path).unwrap();
+        assert_eq!(file.read_all(file.require("T").unwrap()).unwrap(), [1.0, 2.0]);
+    }
+}

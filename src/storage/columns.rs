@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::run::{Run, horizontal_names};
+use super::run::Run;
 use crate::error::Result;
 use crate::mesh::{Geometry, LocalMesh};
-use crate::netcdf::{Dimension, File, Variable};
+use crate::netcdf::{Decoding, Dimension, File, Variable};
 use crate::parallel::Communicator;
 
 /// The most values that the root holds at once.
@@ -136,14 +136,38 @@ fn read(file: &File, name: &str, slab: &Slab) -> Result<Vec<f64>> {
     file.read(variable, &slab.start[skipped..], &slab.count[skipped..])
 }
 
-/// The first of a file's columns that does not lie where the mesh's node does, to within `tolerance`
-/// of the size of the globe or plane.
-pub fn misplaced_column(run: &Run, file: Option<&File>, tolerance: f64) -> Result<Option<u64>> {
-    let (mesh, world) = (run.mesh, run.world);
-    let mut stored = [vec![0.0; mesh.nodes.len()], vec![0.0; mesh.nodes.len()]];
-    for (name, values) in horizontal_names(run.is_planar()).into_iter().zip(&mut stored) {
-        scatter(mesh, world, file, name, 1, values)?;
+/// A variable with one value for each column, and how to bring it into the model's units.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct Surface {
+    pub name: String,
+    decoding: Decoding,
+    factor: f64,
+}
+
+impl Surface {
+    pub fn new(variable: &Variable, factor: f64) -> Self {
+        Self { name: variable.name.clone(), decoding: Decoding::of(variable), factor }
     }
+
+    /// Its value at every local node, or NaN where that is missing. Only the root has the file.
+    pub fn read(&self, run: &Run, file: Option<&File>) -> Result<Vec<f64>> {
+        let mut values = vec![0.0; run.mesh.nodes.len()];
+        scatter(run.mesh, run.world, file, &self.name, 1, &mut values)?;
+        self.decoding.apply(&mut values);
+        Ok(values.into_iter().map(|value| value * self.factor).collect())
+    }
+}
+
+/// The first of a file's columns that does not lie where the mesh's node does, to within `tolerance`
+/// of the size of the globe or plane. `positions` give degrees, or metres on a plane.
+pub fn misplaced_column(
+    run: &Run,
+    file: Option<&File>,
+    positions: &[Surface; 2],
+    tolerance: f64,
+) -> Result<Option<u64>> {
+    let (mesh, world) = (run.mesh, run.world);
+    let stored = [positions[0].read(run, file)?, positions[1].read(run, file)?];
     let in_place = |index: usize| {
         let [east, north] = run.coordinates_of(&mesh.nodes[index]);
         let [to_east, to_north] = [stored[0][index] - east, stored[1][index] - north];

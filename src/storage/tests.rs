@@ -11,7 +11,7 @@ use crate::config;
 use crate::dynamics::{Hybrid, Levels};
 use crate::error::{Error, Result};
 use crate::mesh::{self, Assignment, LocalMesh};
-use crate::netcdf::{File, Writer};
+use crate::netcdf::{Dimension, File, Header, Variable, Writer};
 use crate::parallel::Communicator;
 use crate::simulation::{Console, Due, Extras, Settings, Simulation, StopRequest, TimeLoop, load, run};
 
@@ -302,4 +302,43 @@ fn topography_comes_from_a_native_file_of_the_same_mesh() {
     assert!(refusal("cubed_sphere_map=0", &path).contains("another mesh"));
     Tiny::new(folder.path(), &["output_grid=native", "output_varnames1=ps"]).go().unwrap();
     assert!(refusal("ne=1", &path).contains("neither `PHIS` nor `geos`"));
+}
+
+#[test]
+fn topography_is_read_as_its_attributes_say() {
+    let folder = tempfile::tempdir().unwrap();
+    let tiny = Tiny::new(folder.path(), &["output_grid=native"]);
+    let history = tiny.go().unwrap().with_file_name(HISTORY);
+    let [lon, lat] = ["lon", "lat"].map(|name| values(&history, name));
+    let axis = Dimension::fixed("ncol_d", lon.len());
+    let stored = Vec::from_iter((0..lon.len()).map(|column| column as f64));
+    let ground = |name| Variable::new(name, &[&axis]);
+    let read = |ground: Variable, units: &str, east: &dyn Fn(f64) -> f64, north: &dyn Fn(f64) -> f64| {
+        let angle = |name| Variable::new(name, &[&axis]).with("units", units);
+        let variables = [
+            (ground, stored.clone()),
+            (angle("lon_d"), lon.iter().copied().map(east).collect()),
+            (angle("lat_d"), lat.iter().copied().map(north).collect()),
+        ];
+        let (path, mut header) = (folder.path().join("ground.nc"), Header::default());
+        variables.iter().for_each(|(variable, _)| header.add(variable.clone()));
+        let writer = Writer::create(&path, &path, &header).unwrap();
+        variables.iter().for_each(|(variable, values)| writer.write_all(variable, values).unwrap());
+        writer.close().unwrap();
+        read_topography(&tiny.run(), &path).map_err(|error| error.to_string())
+    };
+    let in_place = |ground| read(ground, "degrees", &|lon| lon, &|lat| lat);
+    let scaled =
+        |factor: f64, offset: f64| Ok(Vec::from_iter(stored.iter().map(|value| value * factor + offset)));
+
+    assert_eq!(in_place(ground("PHIS_gll").with("units", "m2/s2")), scaled(1.0, 0.0));
+    assert_eq!(in_place(ground("PHIS").with("scale_factor", 0.5).with("add_offset", 7.0)), scaled(0.5, 7.0));
+    assert_eq!(in_place(ground("PHIS").with("units", "gpm")), scaled(9.80616, 0.0));
+    assert_eq!(in_place(ground("orog").with("standard_name", "surface_altitude")), scaled(9.80616, 0.0));
+    assert!(in_place(ground("PHIS").with("units", "K")).unwrap_err().contains("is in `K`"));
+    let holed = ground("PHIS").with("_FillValue", 9.0).with("missing_value", 4.0);
+    assert!(in_place(holed).unwrap_err().contains("in 2 of 56 columns; the first is column 4"));
+    assert_eq!(read(ground("PHIS_d"), "radians", &f64::to_radians, &f64::to_radians), scaled(1.0, 0.0));
+    let turned = read(ground("PHIS_d"), "degrees", &|lon| lon + 45.0, &|lat| lat);
+    assert!(turned.unwrap_err().contains("another mesh"));
 }

@@ -160,8 +160,8 @@ fn with_and_without_snapshots() {
 /// Five streams' constants are more than there are buffers, so some are still waiting at the first record.
 #[test]
 fn without_snapshots_on_a_large_grid() {
-    let keys = "nmax=2 interp_nlon=512 interp_nlat=256 output_grid=latlon,native,native,native,native \
-        output_mean=F,T,T,T,T output_vertical=model,model,model,model,model output_varnames1=T,geos";
+    let keys = "nmax=2 interp_nlon=512 interp_nlat=256 output_mean=F,T,T,T,T output_varnames1=ps,T,geos \
+        output_varnames3=ps output_frequency=2,6,4,4,4";
     Baseline::new(repository("validate/machine/same-bits/streams.nl").into(), keys)
         .hold(1, "wait_for_output=T");
 }

@@ -47,7 +47,7 @@ fn vertices(file: &File) -> Result<Vec<[f64; 3]>> {
     let [2 | 3, nodes] = table.shape()[..] else {
         return Err(file.error("`coord` must have two or three rows"));
     };
-    let values = file.read_all(table)?;
+    let values = file.all_values(table)?;
     let coordinate = |axis: usize, node: usize| values.get(axis * nodes + node).copied().unwrap_or(0.0);
     Ok((0..nodes).map(|node| [0, 1, 2].map(|axis| coordinate(axis, node))).collect())
 }

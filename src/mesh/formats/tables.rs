@@ -8,7 +8,7 @@ use crate::netcdf::File;
 pub fn read_vertices(file: &File, names: &[&str]) -> Result<Vec<[f64; 3]>> {
     let mut vertices = Vec::new();
     for (axis, name) in names.iter().take(3).enumerate() {
-        let values = read_coordinate(file, name)?;
+        let values = file.all_values(file.require(name)?)?;
         if axis > 0 && values.len() != vertices.len() {
             let counts =
                 format!("`{name}` has {} values and `{}` has {}", values.len(), names[0], vertices.len());
@@ -18,16 +18,6 @@ pub fn read_vertices(file: &File, names: &[&str]) -> Result<Vec<[f64; 3]>> {
         vertices.iter_mut().zip(values).for_each(|(vertex, value)| vertex[axis] = value);
     }
     Ok(vertices)
-}
-
-fn read_coordinate(file: &File, name: &str) -> Result<Vec<f64>> {
-    let variable = file.require(name)?;
-    let mut values = file.read_all(variable)?;
-    let (factor, offset) = variable.packing();
-    if (factor, offset) != (1.0, 0.0) {
-        values.iter_mut().for_each(|value| *value = *value * factor + offset);
-    }
-    Ok(values)
 }
 
 /// A cell from the numbers of its three or four corners, which count vertices from `first`.
@@ -49,6 +39,19 @@ pub fn numbered_cell(
         *vertex = index as u32;
     }
     Ok(cell)
+}
+
+/// Drops each corner that repeats the one before it round the cell, as padding and poles do, unless
+/// fewer than three would be left.
+pub fn drop_repeats<T: Copy + PartialEq>(corners: &mut Vec<T>) {
+    let mut distinct = corners.clone();
+    distinct.dedup();
+    if distinct.first() == distinct.last() {
+        distinct.pop();
+    }
+    if distinct.len() >= 3 {
+        *corners = distinct;
+    }
 }
 
 pub fn higher_order_notice(count: usize) -> Option<String> {

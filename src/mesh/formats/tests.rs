@@ -3,7 +3,6 @@ use std::path::Path;
 use proptest::prelude::*;
 
 use super::*;
-use crate::mesh::cells::{NONE, corners_of};
 use crate::mesh::local::Geometry;
 use crate::mesh::tests::{damaged, data_file, seeded};
 use crate::netcdf::{Dimension, Header, Kind, Variable, Writer};
@@ -268,6 +267,52 @@ fn ugrid_triangle(latitudes: [f64; 4], attributes: &[(&str, f64)]) -> Result<Raw
         (lat, latitudes.to_vec()),
     ];
     read_variables(&tempfile::tempdir().unwrap().path().join("mesh"), &variables)
+}
+
+/// A UGRID mesh of one face, on four nodes whose coordinates have these names and units.
+fn ugrid_face(corners: &[f64], names: [&str; 2], units: &str) -> Result<RawMesh> {
+    let topology = integers("mesh", &[])
+        .with("cf_role", "mesh_topology")
+        .with("node_coordinates", names.join(" "))
+        .with("face_node_connectivity", "faces");
+    let coordinate = |name| Variable::new(name, &[&Dimension::fixed("node", 4)]).with("units", units);
+    let variables = [
+        (topology, vec![0.0]),
+        (integers("faces", &[("face", 1), ("corner", corners.len())]), corners.to_vec()),
+        (coordinate(names[0]), vec![0.0, 1.0, 1.0, 0.0]),
+        (coordinate(names[1]), vec![0.0, 0.0, 1.0, 1.0]),
+    ];
+    read_variables(&tempfile::tempdir().unwrap().path().join("mesh"), &variables)
+}
+
+#[test]
+fn a_repeated_corner_counts_once() {
+    let cell = |corners: &[f64]| ugrid_face(corners, ["x", "y"], "m").unwrap().cells[0];
+    assert_eq!(cell(&[0.0, 1.0, 2.0, 3.0, 3.0]), [0, 1, 2, 3]);
+    assert_eq!(cell(&[0.0, 1.0, 2.0, 2.0, 2.0]), [0, 1, 2, NONE]);
+    assert_eq!(cell(&[0.0, 1.0, 2.0, 3.0, 0.0]), [0, 1, 2, 3]);
+}
+
+#[test]
+fn units_say_what_coordinates_are() {
+    let face = |names, units| ugrid_face(&[0.0, 1.0, 2.0], names, units);
+    let in_radians = face(["node_lon", "node_lat"], "radians").unwrap();
+    assert!(in_radians.is_spherical);
+    assert_eq!(in_radians.vertices[1], [libm::cos(1.0), libm::sin(1.0), 0.0]);
+    assert!(face(["a", "b"], "radians").unwrap_err().to_string().contains("`a` is in radians"));
+}
+
+#[test]
+fn gmsh_text_may_end_lines_in_returns_and_name_a_corner_twice() {
+    let folder = tempfile::tempdir().unwrap();
+    let cells = |text: &str| {
+        std::fs::write(folder.path().join("mesh"), text).unwrap();
+        read(&folder.path().join("mesh"), 1.0).unwrap().raw.cells
+    };
+    let nodes = ["1 0 0 0", "2 1 0 0", "3 1 1 0"];
+    let plain = msh(&nodes, &["1 2 0 1 2 3"]);
+    assert_eq!(cells(&plain.replace('\n', "\r")), cells(&plain));
+    assert_eq!(cells(&msh(&nodes, &["1 3 0 1 2 2 3"])), cells(&plain));
 }
 
 #[test]

@@ -2,10 +2,10 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use super::tables::{numbered_cell, read_vertices};
+use super::tables::{drop_repeats, numbered_cell, read_vertices};
 use crate::error::Result;
 use crate::mesh::cells::{RawMesh, check_cell_count, corners_of};
-use crate::netcdf::{File, Variable};
+use crate::netcdf::{Decoding, Direction, File, Unit, Variable};
 
 /// Larger angles are fill values or mistakes. A pole may be a little past 90° in single precision.
 const LARGEST_LONGITUDE: f64 = 2.0 * TAU;
@@ -43,12 +43,15 @@ pub fn read(file: &File, topology: &Variable) -> Result<RawMesh> {
     check_cell_count(faces).map_err(|cause| file.error(cause))?;
     let numbers = file.read_all(table)?;
     let first = table.attributes.number("start_index").unwrap_or(0.0);
-    let fill = table.attributes.number("_FillValue");
+    let decoding = Decoding::of(table);
     let mut corners = Vec::new();
     for (face, label) in (0..faces).zip(1..) {
         let listed = (0..width).map(|corner| numbers[face * face_stride + corner * corner_stride]);
         corners.clear();
-        corners.extend(listed.filter(|&number| number >= 0.0 && Some(number) != fill));
+        corners.extend(listed.filter_map(|stored| decoding.value(stored)).filter(|&number| number >= 0.0));
+        if corners.len() > 4 {
+            drop_repeats(&mut corners);
+        }
         if !(3..=4).contains(&corners.len()) {
             let count = corners.len();
             let cause = format!(
@@ -70,29 +73,19 @@ pub fn read(file: &File, topology: &Variable) -> Result<RawMesh> {
 /// A mesh of vertices alone: on the sphere if a longitude and a latitude are among the coordinates.
 fn vertices(file: &File, coordinates: &str) -> Result<RawMesh> {
     let names: Vec<&str> = coordinates.split_whitespace().collect();
-    let text = |name: &str, attribute: &str| {
-        file.variable(name).and_then(|variable| variable.attributes.text(attribute)).unwrap_or_default()
-    };
-    let angle = |standard_name: &str, direction: [char; 2]| {
-        names.iter().copied().find(|name| {
-            let units = text(name, "units").trim_start_matches("degrees").trim_start_matches("degree");
-            let is_in_degrees = text(name, "units").starts_with("degree");
-            text(name, "standard_name") == standard_name
-                || is_in_degrees && units.trim_start_matches('_').starts_with(direction)
-        })
-    };
-    let (Some(lon), Some(lat)) = (angle("longitude", ['e', 'E']), angle("latitude", ['n', 'N'])) else {
-        if let Some(name) = names.iter().find(|name| text(name, "units").starts_with("degree")) {
-            let cause = format!(
-                "`{name}` is in degrees, but no pair of coordinates is marked longitude and latitude"
-            );
-            return Err(file.error(cause));
+    let variables = names.iter().map(|name| file.require(name)).collect::<Result<Vec<_>>>()?;
+    let radians = |variable: &Variable| variable.unit()?.in_terms_of(Unit::RADIAN);
+    let towards = |direction| variables.iter().find(|variable| variable.direction() == Some(direction));
+    let (Some(lon), Some(lat)) = (towards(Direction::East), towards(Direction::North)) else {
+        if let Some(angle) = variables.iter().find(|variable| radians(variable).is_some()) {
+            let (name, units) = (&angle.name, angle.units().unwrap_or_default());
+            let cause = "but no pair of coordinates is marked longitude and latitude";
+            return Err(file.error(format!("`{name}` is in {units}, {cause}")));
         }
         return Ok(RawMesh { vertices: read_vertices(file, &names)?, ..RawMesh::default() });
     };
-    let radians = |name: &str| if text(name, "units").starts_with("rad") { 1.0 } else { 1f64.to_radians() };
-    let (lon_unit, lat_unit) = (radians(lon), radians(lat));
-    let mut vertices = read_vertices(file, &[lon, lat])?;
+    let [lon_unit, lat_unit] = [lon, lat].map(|angle| radians(angle).unwrap_or(1f64.to_radians()));
+    let mut vertices = read_vertices(file, &[&lon.name, &lat.name])?;
     for vertex in &mut vertices {
         *vertex = on_sphere(vertex[0] * lon_unit, vertex[1] * lat_unit);
     }

@@ -9,7 +9,7 @@ use super::format::{FINGERPRINT, fingerprint};
 use super::locate;
 use super::settings::Start;
 use crate::error::{Error, Result};
-use crate::netcdf::File;
+use crate::netcdf::{File, Variable};
 use crate::storage::run::{SETTINGS_ATTRIBUTE, horizontal_names};
 use crate::storage::{Columns, Run, columns};
 
@@ -59,7 +59,11 @@ impl Checkpoint {
             list_contents(file)
         })?;
         let checkpoint = Self { file, contents };
-        if is_built && let Some(column) = columns::misplaced_column(run, checkpoint.file.as_ref(), TOLERANCE)?
+        let positions = horizontal_names(run.is_planar())
+            .map(|name| columns::Surface::new(&Variable::new(name, &[]), 1.0));
+        if is_built
+            && let Some(column) =
+                columns::misplaced_column(run, checkpoint.file.as_ref(), &positions, TOLERANCE)?
         {
             return Err(checkpoint.error(format!("it is from another mesh: column {column} lies elsewhere")));
         }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Verdict;
 use crate::error::Result;
-use crate::netcdf::{Dimension, File, Kind, Variable};
+use crate::netcdf::{Decoding, Dimension, File, Kind, Variable};
 use crate::storage::horizontal_names;
 
 /// Values read from each file at once.
@@ -66,11 +66,12 @@ struct Tally {
 }
 
 impl Tally {
-    /// `fills` are the values that stand for "missing" in each file.
-    fn add(&mut self, a: &[f64], b: &[f64], fills: [Option<f64>; 2]) {
+    fn add(&mut self, a: &[f64], b: &[f64], decodings: &[Decoding; 2]) {
         for ((&a, &b), position) in a.iter().zip(b).zip(self.seen..) {
+            let values = [decodings[0].value(a), decodings[1].value(b)];
+            let missing = values.map(|value| value.is_none());
+            let (a, b) = (values[0].unwrap_or(a), values[1].unwrap_or(b));
             let peak = |size| Peak { size, position, values: [a, b] };
-            let missing = [is_fill(a, fills[0]), is_fill(b, fills[1])];
             let same = match missing {
                 _ if a.is_nan() && b.is_nan() => true,
                 [false, false] => a.to_bits() == b.to_bits(),
@@ -107,11 +108,6 @@ impl Tally {
     }
 }
 
-/// xarray, for one, makes NaN the fill value.
-fn is_fill(value: f64, fill: Option<f64>) -> bool {
-    fill.is_some_and(|fill| value == fill || (value.is_nan() && fill.is_nan()))
-}
-
 /// Goes through the `common` part of a variable in both files.
 fn tally(files: &[File; 2], common: &Variable) -> Result<Tally> {
     let name = &common.name;
@@ -119,16 +115,21 @@ fn tally(files: &[File; 2], common: &Variable) -> Result<Tally> {
         return Err(file.error(format!("`{name}` claims more values than the file can hold")));
     }
     let [a, b] = [files[0].require(name)?, files[1].require(name)?];
-    let fills = [a, b].map(|variable| variable.attributes.number("_FillValue"));
+    let decodings = [a, b].map(Decoding::of);
     let mut tally = Tally::default();
     for (start, count) in common.blocks(BLOCK_VALUES) {
-        tally.add(&files[0].read(a, &start, &count)?, &files[1].read(b, &start, &count)?, fills);
+        tally.add(&files[0].read(a, &start, &count)?, &files[1].read(b, &start, &count)?, &decodings);
     }
     Ok(tally)
 }
 
-pub fn compare(files: &[File; 2], name: &str, rtol: Option<f64>) -> Result<FieldComparison> {
-    let mut problems = Vec::new();
+/// `problems` are those already found in what the field means.
+pub fn compare(
+    files: &[File; 2],
+    name: &str,
+    rtol: Option<f64>,
+    mut problems: Vec<String>,
+) -> Result<FieldComparison> {
     let common = common_part(files, name, &mut problems);
     let tally = common.as_ref().map(|common| tally(files, common)).transpose()?.unwrap_or_default();
     let locate = |peak: Peak| {
@@ -153,7 +154,12 @@ pub fn compare(files: &[File; 2], name: &str, rtol: Option<f64>) -> Result<Field
     let recorded = common.as_ref().filter(|common| common.has_records());
     let first_differing_record = recorded.and_then(|common| match tally.first_differing {
         Some(position) => Some(index_of(common, position)[0]),
-        None => (!problems.is_empty()).then_some(common.dimensions[0].length),
+        None => {
+            let records = common.dimensions[0].length;
+            let is_longer =
+                |file: &File| file.variable(name).is_some_and(|own| own.dimensions[0].length > records);
+            files.iter().any(is_longer).then_some(records)
+        }
     });
     let located = |peak: Peak| if peak.size > 0.0 { locate(peak) } else { None };
     Ok(FieldComparison {
@@ -218,7 +224,7 @@ fn describe_place(file: &File, variable: &Variable, index: &[usize]) -> String {
             let known = file
                 .variable(name)
                 .filter(|known| matches!(&known.dimensions[..], [own] if own.name == axis.name))?;
-            file.read(known, &[along], &[1]).ok().map(|value| value[0] as f32)
+            file.values(known, &[along], &[1]).ok().map(|value| value[0] as f32)
         };
         let position = |planar| {
             let [east, north] = horizontal_names(planar);

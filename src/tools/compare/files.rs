@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::field::{self, FieldComparison};
+use super::meaning;
 use super::verdict::Verdict;
 use crate::config::closest;
 use crate::error::{Error, Result};
@@ -121,7 +122,12 @@ fn compare_files(a: &Path, b: &Path, options: &Options) -> Result<FileComparison
         if files.iter().all(|file| file.variable(name).is_some_and(|variable| variable.kind == Kind::Other)) {
             notes.push(format!("`{name}` does not hold numbers, and was not compared"));
         } else {
-            fields.push(field::compare(&files, name, options.rtol)?);
+            let mut problems = Vec::from_iter(meaning::other_units(&files, name, &mut notes));
+            // Without a list of fields, the coordinates are among the fields compared.
+            if !options.fields.is_empty() {
+                problems.extend(meaning::other_places(&files, name, &mut notes)?);
+            }
+            fields.push(field::compare(&files, name, options.rtol, problems)?);
         }
     }
     let recorded = || files[0].variables.iter().filter(|variable| variable.has_records());

@@ -2,6 +2,7 @@
 
 mod field;
 mod files;
+mod meaning;
 mod report;
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,7 @@ use approx::assert_relative_eq;
 
 use super::Verdict::{Different, Identical, WithinTolerance};
 use super::*;
-use crate::netcdf::{Dimension, Header, Variable, Writer};
+use crate::netcdf::{Attribute, Dimension, Header, Variable, Writer};
 
 const FILL: f64 = -999.0;
 
@@ -100,4 +100,53 @@ fn folders_are_compared_by_their_data_files() {
     assert_eq!([only("T"), only("t")], [Identical, Different]);
     write(b.join("more.nc"), 1, &[("T", &[1.0])]);
     assert_eq!(verdict(a, b, None), Different);
+}
+
+/// Gives a variable of a file some more attributes.
+fn amend(path: &Path, variable: &str, attributes: &[(&str, Attribute)]) {
+    let writer = Writer::reopen(path, path).unwrap();
+    attributes.iter().for_each(|(name, value)| writer.set_attribute(variable, name, value).unwrap());
+    writer.close().unwrap();
+}
+
+#[test]
+fn packing_and_units_count() {
+    let folder = tempfile::tempdir().unwrap();
+    let a = write(folder.path().join("a.nc"), 2, &[("p", &[1.0, 2.0])]);
+    amend(&a, "p", &[("units", "hPa".into())]);
+    let against = |values: &[f64], attributes: &[(&str, Attribute)]| {
+        let b = write(folder.path().join("b.nc"), 2, &[("p", values)]);
+        amend(&b, "p", attributes);
+        verdict(&a, &b, None)
+    };
+    assert_eq!(against(&[1.0, 2.0], &[("add_offset", 10.0.into())]), Different);
+    assert_eq!(
+        against(&[4.0, 6.0], &[("scale_factor", 0.5.into()), ("add_offset", (-1.0).into())]),
+        Identical
+    );
+    assert_eq!(against(&[1.0, 2.0], &[("missing_value", 2.0.into())]), Different);
+    assert_eq!(against(&[1.0, 2.0], &[("units", "Pa".into())]), Different);
+    assert_eq!(against(&[1.0, 2.0], &[("units", "millibar".into())]), Identical);
+}
+
+#[test]
+fn chosen_fields_must_lie_at_the_same_places() {
+    let folder = tempfile::tempdir().unwrap();
+    let with_axis = |name: &str, attributes: &[(&str, Attribute)]| {
+        let path = write(folder.path().join(name), 2, &[("T", &[1.0, 2.0])]);
+        amend(&path, "x", attributes);
+        path
+    };
+    let against = |units: &str, attributes: &[(&str, Attribute)]| {
+        let (a, b) = (with_axis("a.nc", &[("units", units.into())]), with_axis("b.nc", attributes));
+        compare(&a, &b, &Options { rtol: Some(1.0), fields: vec!["T".into()] }).unwrap().verdict
+    };
+    assert_eq!(against("m", &[("scale_factor", 1.000_000_05.into())]), Identical);
+    assert_eq!(against("m", &[("scale_factor", 1.000_01.into())]), Different);
+    assert_eq!(against("m", &[("units", "km".into())]), Different);
+    assert_eq!(against("m", &[("units", "km".into()), ("scale_factor", 1e-3.into())]), Identical);
+    assert_eq!(against("degrees_east", &[("add_offset", (-360.0).into())]), Identical);
+    assert_eq!(against("degrees_east", &[("add_offset", 45.0.into())]), Different);
+    assert_eq!(against("days since 2000-01-01", &[("units", "days".into())]), Identical);
+    assert_eq!(against("days since 2000-01-01", &[("units", "days since 2001-01-01".into())]), Different);
 }

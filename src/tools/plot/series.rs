@@ -54,10 +54,8 @@ impl Series {
         let Some(variable) = file.variable(name).filter(|variable| is_series(variable)) else {
             return Ok(None);
         };
-        let (fill, (factor, offset)) = (variable.attributes.number("_FillValue"), variable.packing());
-        let records =
-            days(&file)?.into_iter().zip(file.read_all(variable)?).filter(|&(_, value)| Some(value) != fill);
-        let points = records.map(|(day, value)| [day, value * factor + offset]);
+        let points =
+            days(&file)?.into_iter().zip(file.all_values(variable)?).map(|(day, value)| [day, value]);
         Ok(Some(Self {
             long_name: variable.attributes.text("long_name").unwrap_or(name).to_owned(),
             units: variable.attributes.text("units").unwrap_or_default().to_owned(),

@@ -139,14 +139,8 @@ fn read_values(file: &File, field: &Variable, mut start: Vec<usize>) -> Result<V
     let mut count = field.shape();
     count[..start.len()].fill(1);
     start.resize(count.len(), 0);
-    let number = |name| field.attributes.number(name);
-    let missing = [number("_FillValue"), number("missing_value")];
-    let (factor, offset) = field.packing();
-    let unpack = |stored: f64| {
-        let value = stored * factor + offset;
-        if missing.contains(&Some(stored)) || value.abs() > LARGEST_VALUE { f64::NAN } else { value }
-    };
-    Ok(file.read(field, &start, &count)?.into_iter().map(unpack).collect())
+    let plausible = |value: f64| if value.abs() > LARGEST_VALUE { f64::NAN } else { value };
+    Ok(file.values(field, &start, &count)?.into_iter().map(plausible).collect())
 }
 
 /// The variable of that name, in any letter case, if it can be drawn.

@@ -1,0 +1,133 @@
+//! What the CF conventions make of a variable: its values, its units and its coordinates.
+
+use super::units::{self, Direction, Unit};
+use super::{File, Header, Kind, Variable};
+use crate::error::Result;
+
+/// What netCDF leaves in floating-point values that were never written.
+const DEFAULT_FILL: f64 = 9.969_209_968_386_869e36;
+/// These lie along a variable's axes, and place it, without being named by it.
+const UNNAMED_COORDINATES: [&str; 8] = ["lon", "lat", "x", "y", "hyam", "hybm", "hyai", "hybi"];
+
+/// Turns a variable's stored numbers into its values.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Decoding {
+    factor: f64,
+    offset: f64,
+    missing: Vec<f64>,
+}
+
+impl Decoding {
+    pub fn of(variable: &Variable) -> Self {
+        let numbers = |name| {
+            let spelled = || variable.attributes.text(name)?.trim().parse().ok().map(|number| vec![number]);
+            variable.attributes.numbers(name).or_else(spelled).unwrap_or_default()
+        };
+        let mut missing = [numbers("_FillValue"), numbers("missing_value"), vec![DEFAULT_FILL]].concat();
+        if variable.kind == Kind::Float {
+            // The attribute is often a double, which no stored value equals.
+            missing.iter_mut().for_each(|value| *value = f64::from(*value as f32));
+        }
+        let first = |name| numbers(name).first().copied();
+        Self {
+            factor: first("scale_factor").unwrap_or(1.0),
+            offset: first("add_offset").unwrap_or(0.0),
+            missing,
+        }
+    }
+
+    /// `None` if it is missing. A value that is not packed keeps its bits.
+    pub fn value(&self, stored: f64) -> Option<f64> {
+        // xarray, for one, makes NaN the fill value.
+        if self.missing.iter().any(|&fill| stored == fill || (stored.is_nan() && fill.is_nan())) {
+            return None;
+        }
+        Some(if (self.factor, self.offset) == (1.0, 0.0) {
+            stored
+        } else {
+            stored * self.factor + self.offset
+        })
+    }
+
+    /// Decodes in place, with NaN for what is missing.
+    pub fn apply(&self, values: &mut [f64]) {
+        values.iter_mut().for_each(|value| *value = self.value(*value).unwrap_or(f64::NAN));
+    }
+}
+
+impl File {
+    /// A block of a variable, unpacked, with NaN where it is missing.
+    pub fn values(&self, variable: &Variable, start: &[usize], count: &[usize]) -> Result<Vec<f64>> {
+        let mut values = self.read(variable, start, count)?;
+        Decoding::of(variable).apply(&mut values);
+        Ok(values)
+    }
+
+    pub fn all_values(&self, variable: &Variable) -> Result<Vec<f64>> {
+        self.values(variable, &vec![0; variable.dimensions.len()], &variable.shape())
+    }
+}
+
+impl Variable {
+    /// The `units` attribute, unless it is blank.
+    pub fn units(&self) -> Option<&str> {
+        self.attributes.text("units").map(str::trim).filter(|units| !units.is_empty())
+    }
+
+    /// Its unit, if it states one that is known.
+    pub fn unit(&self) -> Option<Unit> {
+        Unit::parse(self.units()?)
+    }
+
+    /// The date from which a time counts, in a form that can be compared.
+    pub fn epoch(&self) -> Option<Vec<u64>> {
+        units::epoch(self.units()?)
+    }
+
+    /// Whether it is a longitude or a latitude: by its standard name, its units, or an angle's own name.
+    pub fn direction(&self) -> Option<Direction> {
+        let by_name = |name: &str| {
+            name.to_lowercase().split(['_', ' ']).find_map(|word| match word {
+                "lon" | "longitude" => Some(Direction::East),
+                "lat" | "latitude" => Some(Direction::North),
+                _ => None,
+            })
+        };
+        let named = |attribute| by_name(self.attributes.text(attribute)?);
+        let is_angle = self.unit().is_some_and(|unit| unit.in_terms_of(Unit::RADIAN).is_some());
+        let own_name = || by_name(&self.name).or_else(|| named("long_name"));
+        named("standard_name")
+            .or_else(|| units::direction(self.units()?))
+            .or_else(|| if is_angle || self.units().is_none() { own_name() } else { None })
+    }
+}
+
+impl Header {
+    /// The variables that say where and when a variable's values are: first those that it names.
+    pub fn coordinates_of(&self, variable: &Variable) -> Vec<&Variable> {
+        let listed = variable.attributes.text("coordinates").unwrap_or_default().split_whitespace();
+        let axes = variable.dimensions.iter().map(|axis| axis.name.as_str());
+        // E3SM and CAM name the coordinates of `ncol_d` and `PHIS_gll` by the same endings.
+        let endings = axes.clone().chain([variable.name.as_str()]).filter_map(|name| name.rsplit_once('_'));
+        let suffixed =
+            Vec::from_iter(endings.flat_map(|(_, end)| [format!("lon_{end}"), format!("lat_{end}")]));
+        let angles =
+            self.variables.iter().filter(|other| other.dimensions.len() == 1 && other.direction().is_some());
+        let names = (listed.chain(axes).chain(suffixed.iter().map(String::as_str)))
+            .chain(UNNAMED_COORDINATES)
+            .chain(angles.map(|angle| angle.name.as_str()));
+        let lies_along = |other: &Variable| {
+            other.dimensions.iter().all(|axis| {
+                variable.dimensions.iter().any(|own| own.name == axis.name && own.length == axis.length)
+            })
+        };
+        let mut found: Vec<&Variable> = Vec::new();
+        for other in names.filter_map(|name| self.variable(name)) {
+            let is_new = other.name != variable.name && found.iter().all(|known| known.name != other.name);
+            if is_new && other.kind != Kind::Other && lies_along(other) {
+                found.push(other);
+            }
+        }
+        found
+    }
+}
