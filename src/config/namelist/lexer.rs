@@ -1,4 +1,4 @@
-//! Cuts any text into tokens. No token crosses a line, so a fault never spreads past its own.
+//! Cuts any text into tokens. Only a string that is plainly continued crosses a line, so a fault does not spread.
 
 use super::document::Span;
 
@@ -28,21 +28,41 @@ pub struct Token<'a> {
 
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
     let mut tokens: Vec<Token> = Vec::new();
-    let mut line_end = 0;
-    for line in text.split_inclusive('\n') {
-        line_end += line.len();
-        let mut rest = line.trim_start();
+    let end_of_line = |from: usize| text[from..].find('\n').map_or(text.len(), |at| from + at + 1);
+    let (mut line_end, mut in_group) = (0, false);
+    while line_end < text.len() {
+        let line_start = line_end;
+        line_end = end_of_line(line_start);
+        let mut rest = text[line_start..line_end].trim_start();
         let mut starts_line = true;
         while !rest.is_empty() && !rest.starts_with('!') {
             let may_open = starts_line || tokens.last().is_some_and(|last| last.kind == Kind::Close);
-            let (kind, length) = first_token(rest, may_open);
+            let (mut kind, mut length) = first_token(rest, may_open);
             let start = line_end - rest.len();
-            tokens.push(Token { kind, text: &rest[..length], span: start..start + length, starts_line });
-            rest = rest[length..].trim_start();
+            if kind == Kind::Unclosed
+                && in_group
+                && let Some(whole) = continued_length(&text[start..])
+            {
+                (kind, length, line_end) = (Kind::Quoted, whole, end_of_line(start + whole));
+            }
+            in_group = (in_group || kind == Kind::Open) && kind != Kind::Close;
+            let span = start..start + length;
+            rest = text[span.end..line_end].trim_start();
+            tokens.push(Token { kind, text: &text[span.clone()], span, starts_line });
             starts_line = false;
         }
     }
     tokens
+}
+
+/// The length of a string that goes on over lines, unless its first quote looks like one left open:
+/// the next then begins another value, or stands in a comment or a later group.
+fn continued_length(text: &str) -> Option<usize> {
+    let (string, after) = text.split_at(quoted_length(text)?);
+    let is_separated = after.chars().next().is_none_or(|c| c.is_whitespace() || ",/!".contains(c));
+    let is_namelist =
+        |line: &str| line.contains(['=', '!']) || line.trim() == "/" || line.trim().starts_with('&');
+    (is_separated && !string.lines().skip(1).any(is_namelist)).then_some(string.len())
 }
 
 /// The kind and length of the token that begins the rest of a line.

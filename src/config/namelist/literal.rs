@@ -41,7 +41,7 @@ pub fn logical(word: &str) -> Option<bool> {
 /// The content of a string whose extent [`quoted_length`] gave.
 pub fn unquote(quoted: &str) -> String {
     let quote = &quoted[..1];
-    quoted[1..quoted.len() - 1].replace(&quote.repeat(2), quote)
+    quoted[1..quoted.len() - 1].replace(['\r', '\n'], "").replace(&quote.repeat(2), quote)
 }
 
 /// The entries, from 1, that `(i)`, `(i:j)` or `(i:j:stride)` selects among `length`. Values may

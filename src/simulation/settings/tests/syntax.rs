@@ -33,6 +33,17 @@ fn scalars_take_every_form() {
 }
 
 #[test]
+fn a_string_may_go_on_over_lines() {
+    for end in ["\n", "\r\n", "\n\n"] {
+        let text =
+            format!("it's a note\n{HEAD}/\n&analysis_nl output_dir='long/{end}path' output_frequency=2\n/");
+        assert_means(&text, "output_dir=long/path output_frequency=2");
+    }
+    let left_open = format!("{HEAD}/\n&analysis_nl output_dir='a\n output_prefix='/b'\n/");
+    assert!(load_text(&left_open).is_err_and(|error| error.to_string().contains("not closed")));
+}
+
+#[test]
 fn arrays_take_every_form() {
     let bodies = [
         "output_frequency=2,2,7",
