@@ -19,7 +19,7 @@ demo: build
 	"$(ISOBAR)" run configs/demo.nl --set nthreads=-1 --out out/demo
 	"$(ISOBAR)" plot out/demo/jw_baroclinic1.nc T -o out/demo/wave.png
 
-# Checks that need ncdump, xarray or NVRTC are skipped without them. .ci/install-tools adds them.
+# Checks that need ncdump, NCO, xarray or NVRTC are skipped without them. .ci/install-tools adds them.
 test: prerequisites
 	.ci/with-tools $(CARGO) test --release --locked
 

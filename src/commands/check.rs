@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: &Args, world: &Communicator) -> Result<()> {
     let settings = args.config.load(world)?;
-    let description = preview(&settings, args.ranks.map_or(world.size(), |ranks| ranks as usize), world)?;
+    let description = preview(&settings, args.ranks.map(|ranks| ranks as usize), world)?;
     let mut console = Console::standard_output(world.is_root());
     description.log_notices(world);
     console.say(description);

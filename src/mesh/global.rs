@@ -77,6 +77,18 @@ impl GlobalMesh {
         &self.notices
     }
 
+    /// Refuses a partition file that a job of so many ranks, or of any number, would. Collective.
+    pub fn check_partition_file(&self, ranks: Option<usize>, world: &Communicator) -> Result<()> {
+        let Some(path) = &self.partition_file else { return Ok(()) };
+        let ranks = ranks.map_or(partition::files::MOST_PARTS, |ranks| ranks as u32);
+        let elements_in_cell = if matches!(self.source, MeshSource::Icosahedral { .. }) { 3 } else { 1 };
+        world.on_root(|| {
+            let read = self.read.as_ref();
+            let cells = read.map_or(self.size.elements as usize / elements_in_cell, CellMesh::len);
+            read_ranks(path, cells, read.map(|mesh| &mesh.raw), ranks).map(drop)
+        })
+    }
+
     /// This rank's part. Collective, over the group that loaded the mesh.
     pub fn build(self, assignment: Assignment, world: &Communicator) -> Result<LocalMesh> {
         let (rank, ranks) = (world.rank() as u32, world.size() as u32);

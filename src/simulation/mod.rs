@@ -7,6 +7,7 @@ mod cycle;
 mod description;
 mod free_memory;
 mod gpus;
+mod inputs;
 mod memory;
 mod mesh_facts;
 mod model;

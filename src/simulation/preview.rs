@@ -1,11 +1,13 @@
 //! The description of a run, made on a machine that need not be able to run it.
 
+use super::inputs::Inputs;
 use super::memory::Snapshots;
 use super::mesh_facts::MeshFacts;
 use super::model::Model;
 use super::settings::Settings;
 use super::{Description, FreeMemory, MemoryNeed};
 use crate::backend::{DeviceChoice, Hardware, Shape};
+use crate::cases::InitialState;
 use crate::error::Result;
 use crate::mesh::{Assignment, Geometry, GlobalMesh, MeshSource};
 use crate::parallel::Communicator;
@@ -14,9 +16,12 @@ use crate::storage::{self, Checkpoint, Columns, Recording, Run, Start};
 /// A finer cubed sphere is not built: its element sizes are scaled from this one's, to within 1%.
 const FINEST_BUILT: usize = 96;
 
-/// What a job of `ranks` ranks would print before its first step. Collective.
-pub fn preview(settings: &Settings, ranks: usize, world: &Communicator) -> Result<Description> {
+/// What a job of `ranks` ranks, or else one like this, would print before its first step. Collective.
+pub fn preview(settings: &Settings, ranks: Option<usize>, world: &Communicator) -> Result<Description> {
     let configured = GlobalMesh::load(&settings.mesh, settings.planet.radius, world)?;
+    // One process on a login node says nothing of the job's size.
+    configured.check_partition_file(ranks.or((world.size() > 1).then_some(world.size())), world)?;
+    let ranks = ranks.unwrap_or(world.size());
     let size = configured.size();
     let (global_mesh, refinement) = stand_in(settings, world)?.unwrap_or((configured, 1.0));
     FreeMemory::of_host(world)
@@ -32,7 +37,7 @@ pub fn preview(settings: &Settings, ranks: usize, world: &Communicator) -> Resul
     let planar = mesh.geometry != Geometry::Sphere;
     let recording =
         Recording::stand_in(&settings.history, &Model::clock_for(settings, facts.stability), planar);
-    let (model, program) =
+    let (mut model, program) =
         Model::declare(settings, any_shape, mesh.geometry, mesh.has_walls, facts.stability, &recording);
     program.verdict()?;
     program.check_team_names(&settings.execution)?;
@@ -47,38 +52,53 @@ pub fn preview(settings: &Settings, ranks: usize, world: &Communicator) -> Resul
         Snapshots::wanted(settings, &model.clock()),
     )?;
     let mut description = Description::new(settings, &model.core.parameters, &facts)?;
-    let (clock, levels) = (model.clock(), &model.core.parameters.levels);
+    model.case.place_on(&mesh, world);
+    let recorded = settings.recorded();
+    let run = settings.for_files(&recorded, model.clock(), &model.core.parameters.levels, &mesh, world);
     let columns = if refinement == 1.0 { Columns::OfMesh } else { Columns::Unbuilt(size.nodes) };
-    try_inputs(
-        settings,
-        &settings.for_files(&settings.recorded(), clock, levels, &mesh, world),
-        columns,
-        &mut description,
-    );
+    try_inputs(settings, &run, model.case.as_ref(), columns, &mut description)?;
     description.add_hardware(&hardware, ranks, need);
     Ok(description)
 }
 
-/// Opens the files that the run would start from. A fault is only a notice, since a job that is
-/// still in the queue may yet write them.
-fn try_inputs(settings: &Settings, run: &Run, columns: Columns, description: &mut Description) {
-    match Checkpoint::preview(run, columns) {
+/// Opens the files that the run would start from. That `latest` finds nothing is only a notice, since
+/// a job that is still in the queue may yet write it.
+fn try_inputs(
+    settings: &Settings,
+    run: &Run,
+    case: &dyn InitialState,
+    columns: Columns,
+    description: &mut Description,
+) -> Result<()> {
+    let check_topography = || {
+        settings
+            .case
+            .topography
+            .as_deref()
+            .map_or(Ok(()), |path| storage::check_topography(run, path, columns))
+    };
+    let opened = match columns {
+        Columns::OfMesh => Inputs::open(settings, run, case).map(|inputs| {
+            inputs.checkpoint.map(|checkpoint| (checkpoint.path().to_owned(), checkpoint.step()))
+        }),
+        Columns::Unbuilt(_) => {
+            Checkpoint::preview(run, columns).and_then(|found| check_topography().map(|()| found))
+        }
+    };
+    match opened {
         Ok(None) => {}
         Ok(Some((path, step))) => {
-            let verb = if matches!(settings.restart.start, Start::Branch(_)) {
-                "branches from"
-            } else {
-                "continues"
-            };
+            let is_branch = matches!(settings.restart.start, Start::Branch(_));
+            let verb = if is_branch { "branches from" } else { "continues" };
             description.add_restart(format!("{verb} {}, which is at step {step}", path.display()));
         }
-        Err(why) => description.add_refusal(&why),
+        Err(why) if Checkpoint::is_awaited(run)? => {
+            check_topography()?;
+            description.add_refusal(&why);
+        }
+        Err(why) => return Err(why),
     }
-    if let Some(path) = settings.case.topography.as_deref()
-        && let Err(why) = storage::check_topography(run, path, columns)
-    {
-        description.add_refusal(&why);
-    }
+    Ok(())
 }
 
 /// A coarser mesh that will do for the configured one, and how many times coarser it is.

@@ -4,6 +4,7 @@ use super::checkpoint;
 use super::description::Description;
 use super::free_memory::FreeMemory;
 use super::gpus::Gpus;
+use super::inputs::Inputs;
 use super::memory::{MemoryNeed, Snapshots};
 use super::mesh_facts::MeshFacts;
 use super::model::Model;
@@ -16,7 +17,7 @@ use crate::error::Result;
 use crate::mesh::{Assignment, Geometry, GlobalMesh};
 use crate::parallel::Communicator;
 use crate::regrid::TargetCounts;
-use crate::storage::{Checkpoint, Grids, Recording, active_streams, read_topography};
+use crate::storage::{Checkpoint, Grids, Recording, active_streams};
 
 impl Simulation {
     /// With its initial state, or that of the configured checkpoint. Collective.
@@ -76,11 +77,8 @@ impl Simulation {
 
         let recorded = settings.recorded();
         let run = settings.for_files(&recorded, model.clock(), &model.core.parameters.levels, &mesh, ranks);
-        let restored = Checkpoint::open(&run)?;
-        let surface_geopotential = match &settings.case.topography {
-            Some(path) => read_topography(&run, path)?,
-            None => mesh.nodes.iter().map(|node| model.case.surface_geopotential(node)).collect(),
-        };
+        let Inputs { checkpoint: restored, surface_geopotential } =
+            Inputs::open(&settings, &run, model.case.as_ref())?;
         let mut device = Device::new(hardware, program, plan, &mesh, &settings.execution, ranks)?;
         model.settle(&mut device, &mesh, ranks, &surface_geopotential);
         let remappers = grids.upload(&mut device, &model.recorder);

@@ -9,6 +9,7 @@ mod extension;
 mod faults;
 mod forcing;
 mod history;
+mod inputs;
 mod installed;
 mod language;
 mod launcher;

@@ -101,12 +101,12 @@ fn check_opens_the_files_that_the_run_would_start_from() {
     outcome.prints("continues out/state.h5, which is at step 4");
     assert!(!outcome.stderr.contains(refusal), "{outcome}");
     check(LATEST).set("runtype=2 tstep=600").succeeds().prints("branches from out/state.h5");
-    check(LATEST).set("tstep=600").ranks(2).succeeds().complains_once("written with tstep = 1200");
-    check(mountains).set("ne=3").succeeds().complains_once(refusal).complains_once("488 native columns");
+    check(LATEST).set("tstep=600").ranks(2).exits(2).complains_once("written with tstep = 1200");
+    check(mountains).set("ne=3").exits(2).complains_once("488 native columns");
 
     // A mesh so fine is not built.
-    let outcome = check(LATEST).set(mountains).set("ne=120").succeeds();
-    outcome.complains_once("this run has 777602").complains_once("777602 native columns");
+    check(LATEST).set("ne=120").exits(2).complains_once("this run has 777602");
+    check(mountains).set("ne=120").exits(2).complains_once("777602 native columns");
 }
 
 #[test]

@@ -79,13 +79,21 @@ fn table(reader: &mut Reader) -> Option<Hybrid> {
         let path = reader.input_file(key, &name)?;
         level_files::read(&path).map_err(|fault| reader.refuse(key, fault)).ok()
     });
-    let table = level_files::table(interfaces?, midpoints?)
+    let mut table = level_files::table(interfaces?, midpoints?)
         .map_err(|fault| reader.refuse(Key::vfile_int, fault))
         .ok()?;
     if let Some(level) = level_files::first_off_centre(&table) {
         reader.notice(format!(
             "vfile_mid is used as read, though level {level} is not the mean of its interfaces"
         ));
+    }
+    // Any other surface would gain or lose mass at every remap.
+    let surface = table.count();
+    let (a, b) = (table.a_interface[surface], table.b_interface[surface]);
+    if (a, b) != (0.0, 1.0) {
+        reader
+            .notice(format!("vfile_int ends at A = {a} and B = {b}, which is taken as the surface: 0 and 1"));
+        (table.a_interface[surface], table.b_interface[surface]) = (0.0, 1.0);
     }
     Some(table)
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::format::{FINGERPRINT, fingerprint};
 use super::locate;
-use super::settings::Start;
+use super::settings::{RestartFile, Start};
 use crate::error::{Error, Result};
 use crate::netcdf::{File, Variable};
 use crate::storage::run::{SETTINGS_ATTRIBUTE, horizontal_names};
@@ -42,6 +42,16 @@ impl Checkpoint {
     /// The path and step of the checkpoint that [`open`](Self::open) would give to a run on these columns.
     pub fn preview(run: &Run, columns: Columns) -> Result<Option<(PathBuf, u64)>> {
         Ok(Self::open_for(run, columns)?.map(|Self { contents, .. }| (contents.path, contents.step)))
+    }
+
+    /// Whether the run is to start from the latest checkpoint, and there is none yet. Collective.
+    pub fn is_awaited(run: &Run) -> Result<bool> {
+        let (Start::Continue(which @ RestartFile::Latest) | Start::Branch(which @ RestartFile::Latest)) =
+            &run.restart.start
+        else {
+            return Ok(false);
+        };
+        run.world.on_root(|| Ok(locate::find(run, which).is_err()))
     }
 
     fn open_for(run: &Run, columns: Columns) -> Result<Option<Self>> {
@@ -133,7 +143,9 @@ fn check_levels_and_tracers(run: &Run, file: &File) -> Result<()> {
     }
     for (name, own) in [("hyai", &table.a_interface), ("hybi", &table.b_interface)] {
         let stored = file.read_all(file.require(name)?)?;
-        if let Some((stored, own)) = stored.iter().zip(own).find(|&(a, b)| (a - b).abs() > TOLERANCE) {
+        // The last interface is the surface, whatever a table that came close to it said.
+        if let Some((stored, own)) = stored.iter().zip(&own[..nlev]).find(|&(a, b)| (a - b).abs() > TOLERANCE)
+        {
             return Err(
                 file.error(format!("it has other levels: `{name}` is {stored} where this run has {own}"))
             );

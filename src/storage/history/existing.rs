@@ -6,9 +6,13 @@ use super::schema::{METHOD_ATTRIBUTE, Schema};
 use super::stream::ActiveStream;
 use crate::error::Result;
 use crate::netcdf::{Attribute, File, Header, Kind, Variable};
+use crate::numerics::constants::DAY;
 use crate::storage::disk::previous;
 use crate::storage::run::{SETTINGS_ATTRIBUTE, check_version, records_up_to};
 use crate::storage::{Checkpoint, Run};
+
+/// A file may have these from a table whose last interface only came close to the surface.
+const END_AT_THE_SURFACE: [&str; 6] = ["ilev", "hyai", "hybi", "lev_bnds", "hyam_bnds", "hybm_bnds"];
 
 /// The attribute for settings that changed at a step. These names sort by step, after that of the
 /// first settings.
@@ -92,6 +96,14 @@ fn inspect(run: &Run, stream: &ActiveStream, path: &Path, checkpoint: &Checkpoin
     }
 
     let records = records_up_to(step, &steps);
+    let times = match file.read_all(file.require("time")?) {
+        Ok(times) => times,
+        Err(error) => return Ok(Action::SetAside(error.to_string())),
+    };
+    let is_shifted = |(time, step): (&f64, &f64)| (time * DAY / run.clock.tstep - step).abs() > 1e-3;
+    if times.iter().zip(&steps[..records]).any(is_shifted) {
+        return refuse("its `time` is no longer that of its `step`".into());
+    }
     let cycle = run.clock.steps_per_cycle();
     let next = steps[..records].last().map_or(0, |&last| last as u64 + cycle);
     let gap = (next..=step)
@@ -108,19 +120,39 @@ fn first_difference(schema: &Schema, file: &File) -> Option<String> {
         (variable.kind, axes.map(|axis| (axis.name.as_str(), axis.length)).collect())
     }
     let lacks = |header: &Header, variable: &Variable| {
-        header.variable(&variable.name).map(form) != Some(form(variable))
+        let is_alike = |other: &Variable| form(other) == form(variable) && means_the_same(other, variable);
+        !header.variable(&variable.name).is_some_and(is_alike)
     };
     let has_values = |variable: &Variable, values: &[f64]| {
         let close = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-12 * b.abs().max(1.0);
+        let values =
+            &values[..values.len() - usize::from(END_AT_THE_SURFACE.contains(&variable.name.as_str()))];
         file.read_all(variable).is_ok_and(|stored| stored.iter().zip(values).all(close))
     };
     let (ours, theirs) = (&schema.header, &**file);
     let variable = (ours.variables.iter().find(|variable| lacks(theirs, variable)))
         .or_else(|| theirs.variables.iter().find(|variable| lacks(ours, variable)))
         .or_else(|| {
-            let mut numeric = schema.axes.iter().filter(|(variable, _)| variable.kind != Kind::Text);
-            numeric.find(|(variable, values)| !has_values(variable, values)).map(|(variable, _)| variable)
+            schema
+                .axes
+                .iter()
+                .find(|(variable, values)| !has_values(variable, values))
+                .map(|(variable, _)| variable)
         });
     let other_method = ours.attributes.text(METHOD_ATTRIBUTE) != theirs.attributes.text(METHOD_ATTRIBUTE);
     variable.map(|variable| variable.name.clone()).or(other_method.then(|| METHOD_ATTRIBUTE.to_owned()))
+}
+
+/// Whether a stored number means the same in both, however another tool has spelled the attributes.
+fn means_the_same(a: &Variable, b: &Variable) -> bool {
+    let packing =
+        |variable: &Variable| ["scale_factor", "add_offset"].map(|name| variable.attributes.number(name));
+    let unit = |variable: &Variable| variable.unit().map(|unit| (unit, variable.epoch()));
+    let fills = a.attributes.number("_FillValue").zip(b.attributes.number("_FillValue"));
+    let calendars = a.attributes.text("calendar").zip(b.attributes.text("calendar"));
+    let states_units = a.units().is_some() && b.units().is_some();
+    packing(a) == packing(b)
+        && (!states_units || unit(a) == unit(b))
+        && fills.is_none_or(|(a, b)| a as f32 == b as f32)
+        && calendars.is_none_or(|(a, b)| a == b)
 }

@@ -28,8 +28,8 @@ impl Mean {
         continued: Option<&Checkpoint>,
     ) -> Result<Self> {
         let cycle = run.clock.steps_per_cycle();
-        let from_step = (arrays.schedule.start / cycle * cycle).max(continued.map_or(0, Checkpoint::step));
-        let empty = Self { from_step, samples: 0 };
+        let start = arrays.schedule.start / cycle * cycle;
+        let empty = Self { from_step: start.max(continued.map_or(0, Checkpoint::step)), samples: 0 };
         let Some(checkpoint) = continued else { return Ok(empty) };
         let &[from_step, samples, ref axis @ ..] = checkpoint.scalars(&progress_name(schema)) else {
             return Ok(empty);
@@ -37,7 +37,11 @@ impl Mean {
         let stored = |(&variable, sum): (&Variable, &Field)| {
             checkpoint.levels_of(&sum_name(schema, variable)) == Some(sum.levels())
         };
-        if axis != axis_code(&schema.stream.vertical) || !arrays.sums.iter().all(stored) {
+        // A record's bounds name every cycle between them, so a mean with a hole cannot go on.
+        let is_unbroken =
+            from_step >= start as f64 && from_step + samples * cycle as f64 == checkpoint.step() as f64;
+        let would_mislead = !is_unbroken && arrays.samples(empty.from_step + cycle);
+        if would_mislead || axis != axis_code(&schema.stream.vertical) || !arrays.sums.iter().all(stored) {
             if run.world.is_root() {
                 log::warn!(
                     "history stream {} has changed since the checkpoint, so its mean starts afresh",

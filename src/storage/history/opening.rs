@@ -5,7 +5,7 @@ use super::existing::{Action, Kept, settings_after};
 use super::file::open_mark;
 use super::schema::Schema;
 use crate::error::{Error, Result};
-use crate::netcdf::{Header, Writer};
+use crate::netcdf::{Header, Variable, Writer};
 use crate::storage::disk::{self, Draft, cannot_write};
 use crate::storage::run::SETTINGS_ATTRIBUTE;
 
@@ -42,7 +42,11 @@ fn cut_back(schema: &Schema, kept: Kept) -> Result<usize> {
         log::warn!("{} has no records from step {missed} to the checkpoint", path.display());
     }
     // A file that a killed job left open cannot be trusted in its account of its own free space.
-    if open_mark(path).exists() || kept.file.path() != path || kept.has_later_settings {
+    // One that another tool has laid out, as classic netCDF for one, may not take more records.
+    let is_rearranged =
+        |ours: &Variable| kept.file.variable(&ours.name).is_some_and(|own| own.chunk != ours.chunk);
+    let is_foreign = schema.header.variables.iter().any(is_rearranged);
+    if open_mark(path).exists() || is_foreign || kept.file.path() != path || kept.has_later_settings {
         copy_of(schema, &kept)?.publish()?;
     }
     let Kept { file, records, step, settings, .. } = kept;
