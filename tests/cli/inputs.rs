@@ -74,11 +74,12 @@ fn a_history_that_another_tool_saved_is_continued_or_refused() {
         return skip_without("NCO");
     }
     let sandbox = &Sandbox::new();
-    job(sandbox, "run", "straight").set("nmax=8").succeeds();
+    let run = |out| job(sandbox, "run", out).set("output_frequency=2");
+    run("straight").set("nmax=8").succeeds();
     for format in ["-5", "-4"] {
-        job(sandbox, "run", "out").succeeds();
+        run("out").succeeds();
         sandbox.program("ncks", ["-O", format, HISTORY, HISTORY]).succeeds();
-        job(sandbox, "run", "out").set("nmax=8").set(LATEST).succeeds();
+        run("out").set("nmax=8").set(LATEST).succeeds();
         sandbox.isobar(["compare", "straight", "out"]).succeeds();
     }
     for (tool, edit, cause) in [
@@ -86,11 +87,11 @@ fn a_history_that_another_tool_saved_is_continued_or_refused() {
         ("ncatted", ["-a", "add_offset,T,o,d,10"], "no longer matches it in `T`"),
         ("ncap2", ["-s", "time=time+1"], "its `time` is no longer"),
     ] {
-        job(sandbox, "run", "out").succeeds();
+        run("out").succeeds();
         std::fs::remove_file(sandbox.path(format!("{HISTORY}.previous"))).ok();
         sandbox.program(tool, ["-O"]).args(edit).args([HISTORY, HISTORY]).succeeds();
         let before = sandbox.read(HISTORY);
-        job(sandbox, "run", "out").set("nmax=8").set(LATEST).exits(2).complains_once(cause);
+        run("out").set("nmax=8").set(LATEST).exits(2).complains_once(cause);
         assert!(sandbox.read(HISTORY) == before);
     }
 }
