@@ -47,7 +47,14 @@ pub fn open(path: &Path) -> hdf5::Result<(Header, hdf5::File)> {
             numbered.extend(variable.attributes.number(AXIS_NUMBER).map(|n| (n, variable.name.clone())));
         }
     }
-    let attached = attached_scales(&found)?;
+    // Following the scales' lists takes a search of the file for each entry.
+    let names_its_axes = |variable: &Variable| {
+        variable.attributes.get(AXIS_NUMBERS).is_some()
+            || variable.dimensions.len() <= usize::from(is_scale(variable))
+    };
+    let is_numbered = numbered.len() == header.dimensions.len()
+        && found.iter().all(|(variable, _)| names_its_axes(variable));
+    let attached = if is_numbered { HashMap::new() } else { attached_scales(&found)? };
     for (mut variable, _) in found {
         if variable.attributes.text("NAME").is_some_and(|name| name.starts_with(AXIS_WITHOUT_VALUES)) {
             continue;
@@ -159,9 +166,9 @@ fn is_scale(variable: &Variable) -> bool {
 /// An entry of a scale's list of the axes that it is attached to.
 #[derive(H5Type, Clone, Copy)]
 #[repr(C)]
-struct Attachment {
-    dataset: ObjectReference1,
-    dimension: u32,
+pub struct Attachment {
+    pub dataset: ObjectReference1,
+    pub dimension: i32,
 }
 
 /// The names of the scales attached to datasets, by the dataset's name and axis. This asks the scales

@@ -3,6 +3,7 @@
 mod cf;
 mod chunks;
 mod classic;
+mod guard;
 mod hdf;
 mod header;
 mod raw;

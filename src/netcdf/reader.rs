@@ -6,6 +6,7 @@ use std::ops::Deref;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use super::guard::guarded;
 use super::header::volume;
 use super::{Header, Kind, Variable, classic, hdf, raw};
 use crate::error::{Error, Result};
@@ -59,7 +60,8 @@ impl File {
             let (header, data) = classic::open(file, bytes).map_err(|cause| refuse(&cause))?;
             (header, Format::Classic(data))
         } else if is_hdf5(&file) {
-            let (header, file) = hdf::open(path).map_err(|error| refuse(&hdf5_fault(&error, bytes)))?;
+            let (header, file) = guarded(path, bytes, || hdf::open(path))
+                .map_err(|error| refuse(&hdf5_fault(&error, bytes)))?;
             (header, Format::Hdf5(file))
         } else if HDF5_SIGNATURE.starts_with(&start) {
             return Err(refuse(&format!("the file is truncated: it has only {bytes} bytes")));
@@ -113,7 +115,8 @@ impl File {
         match &self.format {
             Format::Classic(data) => data.read(variable, start, count).map_err(refuse),
             Format::Hdf5(file) => {
-                hdf::read(file, variable, start, count).map_err(|error| refuse(raw::cause(&error)))
+                guarded(&self.path, 8 * values as u64, || hdf::read(file, variable, start, count))
+                    .map_err(|error| refuse(raw::cause(&error)))
             }
         }
     }

@@ -7,7 +7,7 @@ use hdf5::file::LinkCreationOrder;
 use hdf5::types::{FixedAscii, FloatSize, TypeDescriptor, VarLenArray};
 use hdf5::{Dataset, Extent, H5Type, Location, ObjectReference1};
 
-use super::hdf::{AXIS_NUMBER, AXIS_NUMBERS, AXIS_WITHOUT_VALUES};
+use super::hdf::{AXIS_NUMBER, AXIS_NUMBERS, AXIS_WITHOUT_VALUES, Attachment};
 use super::{Attribute, Attributes, Dimension, Header, Kind, Variable, raw};
 use crate::error::{Error, Result};
 
@@ -113,6 +113,7 @@ fn define(file: &hdf5::File, header: &Header) -> hdf5::Result<()> {
         define_axis(file, dimension, number, header.variable(&dimension.name))?;
     }
     let number = |axis: &Dimension| header.dimensions.iter().position(|other| other.name == axis.name);
+    let mut attachments = vec![Vec::new(); header.dimensions.len()];
     for variable in header.variables.iter().filter(|variable| header.dimension(&variable.name).is_none()) {
         let dataset = create_dataset(file, variable)?;
         if variable.dimensions.is_empty() {
@@ -125,6 +126,15 @@ fn define(file: &hdf5::File, header: &Header) -> hdf5::Result<()> {
         add_array(&dataset, "DIMENSION_LIST", &references)?;
         let numbers: Vec<i32> = variable.dimensions.iter().filter_map(number).map(|n| n as i32).collect();
         add_array(&dataset, AXIS_NUMBERS, &numbers)?;
+        for (&number, dimension) in numbers.iter().zip(0..) {
+            attachments[number as usize]
+                .push(Attachment { dataset: file.reference(&variable.name)?, dimension });
+        }
+    }
+    for (axis, list) in header.dimensions.iter().zip(attachments).filter(|(_, list)| !list.is_empty()) {
+        // Packed, since the bytes of padding would differ from run to run.
+        let scale = file.dataset(&axis.name)?;
+        scale.new_attr_builder().packed(true).with_data(&list[..]).create("REFERENCE_LIST")?;
     }
     Ok(())
 }

@@ -183,6 +183,20 @@ print(json.dumps({
 }))";
 
 #[test]
+fn hdf5_finds_the_scales_attached() {
+    let has_h5py = || Sandbox::new().program("python3", ["-c", "import h5py"]).finish().status == Some(0);
+    if !is_installed("python3") || !has_h5py() {
+        return skip_without("h5py");
+    }
+    let script = "import sys, h5py
+file = h5py.File(sys.argv[1])
+print([h5py.h5ds.is_attached(file['T'].id, file[name].id, 1) for name in ['lev', 'lat']])";
+    let sandbox = Sandbox::new();
+    run(&sandbox, ".").succeeds();
+    sandbox.program("python3", ["-c", script, HISTORY]).succeeds().prints("[True, False]");
+}
+
+#[test]
 fn xarray_finds_the_axes_and_values() {
     let has_xarray =
         || Sandbox::new().program("python3", ["-c", "import xarray, netCDF4"]).finish().status == Some(0);

@@ -129,3 +129,26 @@ fn a_table_that_nearly_reaches_the_surface_is_taken_to() {
     job(sandbox, "run", "out").set(TABLES).succeeds().complains_once("B = 0.999995");
     sandbox.isobar(["compare", "exact", "out"]).succeeds();
 }
+
+#[test]
+fn a_file_on_which_hdf5_crashes_or_hangs_is_refused_by_name() {
+    let sandbox = &Sandbox::new();
+    let file = hdf5::File::create(sandbox.path("sound.h5")).unwrap();
+    let title: hdf5::types::VarLenUnicode = "a title".parse().unwrap();
+    file.new_attr::<hdf5::types::VarLenUnicode>().create("title").unwrap().write_scalar(&title).unwrap();
+    file.close().unwrap();
+    let sound = sandbox.read("sound.h5");
+    // The heap of strings has no checksum. An entry has its number, and 8 bytes later its length.
+    let entry = sound.windows(4).position(|bytes| bytes == b"GCOL").unwrap() + 16;
+    for (name, from, damage) in
+        [("endless.h5", entry, &[0; 16][..]), ("huge.h5", entry + 8, &[0, 0, 0, 0x70])]
+    {
+        let mut bytes = sound.clone();
+        bytes[from..][..damage.len()].copy_from_slice(damage);
+        sandbox.write(name, bytes);
+        sandbox
+            .isobar(["compare", name, name])
+            .exits(2)
+            .complains_once(&format!("{name}: the file is corrupt"));
+    }
+}
