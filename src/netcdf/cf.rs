@@ -5,7 +5,7 @@ use super::{File, Header, Kind, Variable};
 use crate::error::Result;
 
 /// What netCDF leaves in floating-point values that were never written.
-const DEFAULT_FILL: f64 = 9.969_209_968_386_869e36;
+pub const DEFAULT_FILL: f64 = 9.969_209_968_386_869e36;
 /// These lie along a variable's axes, and place it, without being named by it.
 const UNNAMED_COORDINATES: [&str; 8] = ["lon", "lat", "x", "y", "hyam", "hybm", "hyai", "hybi"];
 

@@ -11,7 +11,7 @@ mod reader;
 mod units;
 mod writer;
 
-pub use cf::Decoding;
+pub use cf::{DEFAULT_FILL, Decoding};
 pub use header::{Attribute, Attributes, Dimension, Header, Kind, Variable};
 pub use reader::File;
 pub use units::{Direction, Unit};

@@ -8,7 +8,7 @@ use crate::numerics::gll::{NODES, NP, POINTS};
 
 /// Stands below the ground, above the model and outside the mesh: netCDF's default, which is the
 /// same number in single and double precision.
-pub const FILL_VALUE: f64 = 9.969_209_968_386_869e36;
+pub const FILL_VALUE: f64 = crate::netcdf::DEFAULT_FILL;
 
 /// Where each of a rank's targets lies.
 #[derive(Clone, Copy)]

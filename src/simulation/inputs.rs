@@ -64,13 +64,13 @@ fn ground_of_restart(
 
 /// Refuses levels that cross in some column of the initial state.
 fn check_levels_over(ground: &[f64], run: &Run, case: &dyn InitialState) -> Result<()> {
-    let pressures =
-        || run.mesh.nodes.iter().zip(ground).map(|(node, &ground)| case.surface_pressure(node, ground));
+    let columns = run.mesh.nodes.iter().zip(ground);
+    let pressures = Vec::from_iter(columns.map(|(node, &ground)| case.surface_pressure(node, ground)));
+    let lowest = -largest(run, pressures.iter().map(|ps| -ps));
+    let highest = largest(run, pressures.into_iter());
     let levels = run.levels;
     let crossing = |k: usize| -levels.delta_a(k) * P0 / levels.delta_b(k);
-    for (side, surface_pressure) in
-        [("below", -largest(run, pressures().map(|ps| -ps))), ("above", largest(run, pressures()))]
-    {
+    for (side, surface_pressure) in [("below", lowest), ("above", highest)] {
         let crossed = (0..levels.count()).filter(|&k| levels.thickness(k, surface_pressure) <= 0.0);
         // The layer that vanishes first, as the pressure leaves p₀.
         if let Some(k) =

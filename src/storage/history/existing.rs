@@ -73,9 +73,9 @@ fn inspect(run: &Run, stream: &ActiveStream, path: &Path, checkpoint: &Checkpoin
     if let Some(name) = first_difference(&stream.schema, &file) {
         return refuse(format!("stream {} no longer matches it in `{name}`", stream.schema.stream.number));
     }
-    let steps = match file.read_all(file.require("step")?) {
-        Ok(steps) => steps,
-        Err(error) => return Ok(Action::SetAside(error.to_string())),
+    let (steps, times) = match (file.read_all(file.require("step")?), file.read_all(file.require("time")?)) {
+        (Ok(steps), Ok(times)) => (steps, times),
+        (Err(error), _) | (_, Err(error)) => return Ok(Action::SetAside(error.to_string())),
     };
 
     let step = checkpoint.step();
@@ -96,10 +96,6 @@ fn inspect(run: &Run, stream: &ActiveStream, path: &Path, checkpoint: &Checkpoin
     }
 
     let records = records_up_to(step, &steps);
-    let times = match file.read_all(file.require("time")?) {
-        Ok(times) => times,
-        Err(error) => return Ok(Action::SetAside(error.to_string())),
-    };
     let is_shifted = |(time, step): (&f64, &f64)| (time * DAY / run.clock.tstep - step).abs() > 1e-3;
     if times.iter().zip(&steps[..records]).any(is_shifted) {
         return refuse("its `time` is no longer that of its `step`".into());
