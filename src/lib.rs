@@ -21,6 +21,8 @@ pub mod kernel;
 
 pub mod backend;
 
+pub mod formula;
+
 pub mod dynamics;
 
 pub mod transport;

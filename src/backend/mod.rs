@@ -21,6 +21,7 @@ mod teams;
 mod transfer;
 mod workload;
 
+pub use cpu::Lanes;
 pub use cuda::{Seat, choose_gpu_before_mpi, compile_only, has_driver, has_gpu, versions as cuda_versions};
 pub use device::{Alarm, Device, KernelTime, Watcher};
 pub use download::{Download, HostBuffer};

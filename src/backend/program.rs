@@ -217,6 +217,10 @@ impl Program {
         self.tasks[launch.0].usage.reads(array.into())
     }
 
+    pub fn is_read(&self, array: impl Into<Place> + Copy) -> bool {
+        self.tasks.iter().any(|task| task.usage.reads(array.into()))
+    }
+
     pub fn writes(&self, launch: Launch, array: impl Into<Place>) -> bool {
         let place = array.into();
         self.tasks[launch.0].usage.accesses.iter().any(|access| access.writes && access.place.overlaps(place))

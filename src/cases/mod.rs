@@ -2,7 +2,6 @@
 
 mod case;
 mod custom;
-mod data_files;
 mod dcmip2012;
 mod dcmip2012_mountain;
 mod dcmip2012_transport;
@@ -10,6 +9,7 @@ mod dcmip2016_baroclinic;
 mod held_suarez;
 mod initial_air;
 mod initial_state;
+mod input_files;
 mod jw_baroclinic;
 mod perturbation;
 mod pressure_pulse;
@@ -21,8 +21,8 @@ mod upload;
 
 pub use case::{Case, Conditions};
 pub use custom::assume_custom_defaults;
-pub use data_files::{GriddedGround, InitialFiles, Topography};
 pub use initial_air::{InitialAir, isothermal};
 pub use initial_state::{InitialColumn, InitialState};
+pub use input_files::{GriddedGround, InitialFiles, Topography};
 pub use settings::{CaseSettings, read_case};
-pub use upload::initialise;
+pub use upload::{InitialFormulas, Upload};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::case::Case;
-use super::data_files::{InitialFiles, Topography, read_initial_files, read_topography};
+use super::input_files::{InitialFiles, Topography, read_initial_files, read_topography};
 use super::perturbation::Perturbation;
 use crate::config::key::{Key, keys};
 use crate::config::{Complaint, Reader, Values, closest, excerpt};

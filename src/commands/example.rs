@@ -12,7 +12,7 @@ macro_rules! examples {
     };
 }
 
-/// Names and texts. Each text opens with a comment that describes it, and reads no other file.
+/// Names and texts. Each text opens with a comment that describes it, and names any file that it needs.
 const EXAMPLES: &[(&str, &str)] = &examples![
     "demo",
     "jw-baroclinic",
@@ -21,6 +21,12 @@ const EXAMPLES: &[(&str, &str)] = &examples![
     "e3sm-ne30",
     "held-suarez",
     "held-suarez-ne30",
+    "held-suarez-formulas",
+    "heat-source",
+    "mountain",
+    "ensemble",
+    "forecast",
+    "nudged",
     "dcmip2012-1-1",
     "dcmip2012-1-1-ne30",
     "dcmip2012-1-2",

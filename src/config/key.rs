@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use super::limits::STREAMS;
+use super::limits::{STREAMS, TRACERS};
 
 /// Declares keys of one [`Group`] and [`Role`] as `name [shape]: kind, "default", "unit";`, each
 /// under its meaning. A default is written as after `--set`; an empty one leaves the key unset.
@@ -81,6 +81,8 @@ pub enum Shape {
     One,
     /// An entry for each history stream. A later layer overrides single entries.
     PerStream,
+    /// The same for each tracer.
+    PerTracer,
     /// Up to so many values. A later layer replaces them all.
     List(usize),
 }
@@ -98,6 +100,8 @@ pub enum Kind {
     Logical,
     /// A string, which needs its quotes in a file.
     Text,
+    /// A string whose commas and stars are its own, also where it has no quotes.
+    Formula,
     /// One of a few names, in any letter case, with or without quotes.
     Word,
 }
@@ -128,6 +132,7 @@ impl Key {
         match self.shape {
             Shape::One => 1,
             Shape::PerStream => STREAMS,
+            Shape::PerTracer => TRACERS,
             Shape::List(capacity) => capacity,
         }
     }
@@ -152,6 +157,18 @@ impl Group {
     }
 }
 
+impl Shape {
+    pub(super) fn has_numbered_entries(self) -> bool {
+        matches!(self, Self::PerStream | Self::PerTracer)
+    }
+}
+
+impl Kind {
+    pub(super) fn is_text(self) -> bool {
+        matches!(self, Self::Text | Self::Formula)
+    }
+}
+
 impl fmt::Display for Kind {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
@@ -164,6 +181,7 @@ impl fmt::Display for Kind {
             Self::Between(least, most) => write!(out, "a number from {least} to {most}"),
             Self::Logical => write!(out, ".true. or .false."),
             Self::Text => write!(out, "a string"),
+            Self::Formula => write!(out, "a formula"),
             Self::Word => write!(out, "a name"),
         }
     }

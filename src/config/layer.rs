@@ -212,7 +212,7 @@ fn excess(key: &Key, item: &Item) -> Complaint {
         (Datum::Bare(word), _) if has_placeholder(word) => {
             format!("`{}` is an unfilled template placeholder", excerpt(word)).into()
         }
-        (_, Shape::One) if matches!(key.kind, Kind::Text | Kind::Word | Kind::Logical) => {
+        (_, Shape::One) if matches!(key.kind, Kind::Text | Kind::Formula | Kind::Word | Kind::Logical) => {
             Complaint::new(format!("{name} takes one value"), "a comment starts with `!`")
         }
         (_, Shape::One) => Complaint::new(
@@ -236,7 +236,7 @@ impl Provider for Layer {
                 entry.slots.iter().filter_map(|(index, slot)| Some((index, slot.value.clone().ok()?)));
             let value = match entry.key.shape {
                 Shape::One => good.next()?.1,
-                Shape::PerStream => {
+                Shape::PerStream | Shape::PerTracer => {
                     good.map(|(index, value)| (index.to_string(), value)).collect::<Dict>().into()
                 }
                 Shape::List(_) if entry.slots.is_empty() => return None,

@@ -23,3 +23,12 @@ pub const STREAMS: usize = 5;
 /// Rings of elements round each element.
 pub const HALO: usize = 16;
 pub const TRAJECTORY_SUBSTEPS: usize = 100;
+/// Characters in a formula, and parentheses within one another.
+pub const FORMULA_LENGTH: usize = 2000;
+pub const FORMULA_NESTING: usize = 50;
+/// The different numbers, names and operations of all formulas together.
+pub const FORMULA_TERMS: usize = 4096;
+pub const DEFINITIONS: usize = 500;
+/// Characters in the name of one.
+pub const DEFINED_NAME: usize = 32;
+pub const DATA_FILES: usize = 1000;

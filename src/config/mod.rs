@@ -23,7 +23,7 @@ mod values;
 
 pub use codes::{Codes, code_of};
 pub use key::Key;
-pub use reader::Reader;
+pub use reader::{Address, Reader};
 pub use report::{Complaint, closest, excerpt};
 pub use source::{Source, read_file};
 pub use sources::{Namelist, Sources, read};

@@ -30,8 +30,9 @@ pub fn layers(
     variables.sort();
     for (variable, value) in variables {
         // Scripts have variables like ISOBAR_BIN, so only a near miss counts as a misspelt key.
-        let near =
-            |name: &str, key| name.len() > 4 && strsim::osa_distance(&name.to_ascii_lowercase(), key) == 1;
+        let near = |name: &str, key: &str| {
+            name.len() > 4 && strsim::osa_distance(&name.to_lowercase(), &key.to_lowercase()) == 1
+        };
         let is_key = |name: &&str| lookup::find(name).is_some() || Key::all().any(|key| near(name, key.name));
         if let Some(name) = variable.strip_prefix(VARIABLE_PREFIX).filter(is_key) {
             overrides.push((format!("{variable}="), name, value.as_str()));
@@ -74,7 +75,7 @@ fn assign(layer: &mut Layer, lead: String, target: &str, value: &str, report: &m
         } else if substring::split(key, subscript).1.is_some() {
             return report
                 .problem(source.place(span), format!("an override replaces the whole string of {name}"));
-        } else if value.is_empty() && key.kind != Kind::Text {
+        } else if value.is_empty() && !key.kind.is_text() {
             return report.problem(source.place(span), format!("{name} needs a value"));
         }
         let item = |(repeat, datum)| Item { repeat, datum, span: value_span.clone() };
@@ -92,9 +93,14 @@ fn split<'a>(key: &Key, value: &'a str) -> Vec<&'a str> {
     let mut rest = Some(value);
     while let Some(text) = rest.map(str::trim_start) {
         let comma_search = literal::quoted_length(text).unwrap_or(0);
-        let end = text[comma_search..].find(',').map_or(text.len(), |at| comma_search + at);
+        let mut depth = 0;
+        let is_separator = |character| {
+            depth += i32::from(character == '(') - i32::from(character == ')');
+            character == ',' && (depth <= 0 || key.kind != Kind::Formula)
+        };
+        let end = text[comma_search..].find(is_separator).map_or(text.len(), |at| comma_search + at);
         match text[..end].trim_end() {
-            piece if key.kind == Kind::Text || piece.is_empty() => pieces.push(piece),
+            piece if key.kind.is_text() || piece.is_empty() => pieces.push(piece),
             piece => pieces.extend(piece.split_whitespace()),
         }
         rest = text.get(end + 1..);
@@ -104,10 +110,14 @@ fn split<'a>(key: &Key, value: &'a str) -> Vec<&'a str> {
 
 /// A value and its repeat count.
 fn datum(key: &Key, piece: &str) -> (usize, Datum) {
-    let (repeat, word) = if key.shape == Shape::One { (1, piece) } else { literal::split_repeat(piece) };
+    let (repeat, word) = if key.shape == Shape::One || key.kind == Kind::Formula {
+        (1, piece)
+    } else {
+        literal::split_repeat(piece)
+    };
     let datum = if literal::quoted_length(word) == Some(word.len()) {
         Datum::Quoted(literal::unquote(word))
-    } else if key.kind == Kind::Text {
+    } else if key.kind.is_text() {
         Datum::Quoted(word.into())
     } else if word.is_empty() {
         Datum::Null

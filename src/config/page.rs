@@ -42,11 +42,13 @@ fn row(key: &Key) -> String {
         Kind::Between(least, most) => format!("real, {least} to {most}"),
         Kind::Logical => "logical".into(),
         Kind::Text => "string".into(),
+        Kind::Formula => "formula".into(),
         Kind::Word => "name".into(),
     };
     let shape = match key.shape {
         Shape::One => String::new(),
         Shape::PerStream => ", per stream".into(),
+        Shape::PerTracer => ", per tracer".into(),
         Shape::List(capacity) => format!(", up to {capacity}"),
     };
     let default = if key.default.is_empty() { "unset".into() } else { format!("`{}`", key.default) };

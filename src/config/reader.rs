@@ -1,7 +1,9 @@
 //! The merged layers, read key by key. It knows where each value came from, and which were never read.
 
+use super::source::Place;
 use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -14,24 +16,24 @@ use super::layer::{Layer, Slot};
 use super::overrides;
 use super::report::{Complaint, Report, closest, excerpt};
 use super::typing::typed;
-use super::values::{Values, scalars};
+use super::values::{Values, scalars, with_gaps};
 
-/// A key, or one stream's entry of a per-stream key.
+/// A key, or its entry for one stream or tracer.
 #[derive(Clone, Copy)]
 pub struct Address {
     key: &'static Key,
-    stream: Option<usize>,
+    number: Option<usize>,
 }
 
 impl From<&'static Key> for Address {
     fn from(key: &'static Key) -> Self {
-        Self { key, stream: None }
+        Self { key, number: None }
     }
 }
 
 impl Key {
-    pub fn of(&'static self, stream: usize) -> Address {
-        Address { key: self, stream: Some(stream) }
+    pub fn of(&'static self, number: usize) -> Address {
+        Address { key: self, number: Some(number) }
     }
 }
 
@@ -71,10 +73,10 @@ impl<'a> Reader<'a> {
 
     /// The value of a key that may be unset.
     pub fn optional<T: DeserializeOwned>(&mut self, address: impl Into<Address>) -> Option<T> {
-        let Address { key, stream } = address.into();
+        let Address { key, number } = address.into();
         self.read.insert(key.name);
         let value = self.values.get(key.name)?;
-        let value: &Value = stream.map_or(Some(value), |stream| value.find_ref(&stream.to_string()))?;
+        let value: &Value = number.map_or(Some(value), |number| value.find_ref(&number.to_string()))?;
         Some(value.deserialize().expect("a key is read as the type that it declares"))
     }
 
@@ -98,11 +100,11 @@ impl<'a> Reader<'a> {
     /// A key that is unset has none.
     pub fn values(&mut self, keys: &[&'static Key]) -> Values {
         self.read.extend(keys.iter().map(|key| key.name));
-        Values(
-            keys.iter()
-                .map(|key| (key.name.into(), self.values.get(key.name).map_or(Vec::new(), scalars)))
-                .collect(),
-        )
+        let of_key = |key: &Key| match self.values.get(key.name) {
+            Some(Value::Dict(_, entries)) if key.shape == Shape::PerTracer => with_gaps(entries),
+            value => value.map_or(Vec::new(), scalars),
+        };
+        Values(keys.iter().map(|key| (key.name.into(), of_key(key))).collect())
     }
 
     /// The keys read so far that bear on the result and do not have their default.
@@ -156,27 +158,38 @@ impl<'a> Reader<'a> {
     }
 
     /// The user's values at an address, those that count first.
-    fn slots(&self, Address { key, stream }: Address) -> impl Iterator<Item = &Slot> {
+    fn slots(&self, Address { key, number }: Address) -> impl Iterator<Item = &Slot> {
         let entries = self.layers.iter().rev().filter_map(|layer| layer.entries.get(key.name));
         let slots = entries.flat_map(|entry| &entry.slots);
-        slots.filter(move |&(&index, _)| stream.is_none_or(|stream| stream == index)).map(|(_, slot)| slot)
+        slots.filter(move |&(&index, _)| number.is_none_or(|number| number == index)).map(|(_, slot)| slot)
     }
 
     /// Reports a problem where the key was set.
     pub fn refuse(&mut self, address: impl Into<Address>, complaint: impl Into<Complaint>) {
-        self.refuse_value(address.into(), |_| true, complaint.into());
+        self.refuse_value(address.into(), None, complaint.into(), Place::clone);
     }
 
     /// Reports a problem with one string of a list.
     pub fn refuse_item(&mut self, key: &'static Key, item: &str, complaint: impl Into<Complaint>) {
-        let is_item = |value: &Value| value.as_str().is_some_and(|text| text.trim() == item);
-        self.refuse_value(key.into(), is_item, complaint.into());
+        self.refuse_value(key.into(), Some(item), complaint.into(), Place::clone);
     }
 
-    fn refuse_value(&mut self, address: Address, wanted: impl Fn(&Value) -> bool, complaint: Complaint) {
+    /// Reports a problem with a part of a string.
+    pub fn refuse_part(&mut self, address: Address, item: &str, part: Range<usize>, complaint: Complaint) {
+        self.refuse_value(address, Some(item), complaint, |place| place.of_part(item, part));
+    }
+
+    fn refuse_value(
+        &mut self,
+        address: Address,
+        item: Option<&str>,
+        complaint: Complaint,
+        narrow: impl FnOnce(&Place) -> Place,
+    ) {
         if !self.is_faulty(address.key) {
-            let slot = self.slots(address).find(|slot| slot.value.as_ref().is_ok_and(&wanted));
-            let place = slot.map(|slot| slot.place.clone());
+            let is_wanted = |value: &Value| item.is_none() || value.as_str().map(str::trim) == item;
+            let slot = self.slots(address).find(|slot| slot.value.as_ref().is_ok_and(is_wanted));
+            let place = slot.map(|slot| narrow(&slot.place));
             self.report.problem(place, complaint);
         }
     }
@@ -230,8 +243,8 @@ fn report_bad_values(layers: &[Layer], report: &mut Report) -> BTreeSet<&'static
     let (mut faulty, mut overridden) = (BTreeSet::new(), BTreeSet::new());
     for entry in layers.iter().rev().flat_map(|layer| layer.entries.values()) {
         let name = entry.key.name;
-        // A layer overrides one stream's entry, but the whole of any other key.
-        let unit = |index: &usize| (name, if entry.key.shape == Shape::PerStream { *index } else { 0 });
+        // A layer overrides one numbered entry, but the whole of any other key.
+        let unit = |index: &usize| (name, if entry.key.shape.has_numbered_entries() { *index } else { 0 });
         let live = entry.slots.iter().filter(|(index, _)| !overridden.contains(&unit(index)));
         let mut bad: Vec<_> =
             live.filter_map(|(_, slot)| Some((slot.value.as_ref().err()?, &slot.place))).collect();

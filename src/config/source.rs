@@ -89,6 +89,20 @@ impl Place {
         (line, self.span.start - start..(self.span.end - start).min(line.len()))
     }
 
+    /// That of a part of a string which stands here, perhaps in quotes and over several lines.
+    pub fn of_part(&self, string: &str, part: Range<usize>) -> Self {
+        let written = &self.source.text[self.span.clone()];
+        let (mut span, mut before) = (self.span.clone(), written.len());
+        for (index, character) in string.char_indices().rev().take_while(|&(index, _)| index >= part.start) {
+            let Some(found) = written[..before].rfind(character) else { return self.clone() };
+            if index + character.len_utf8() == part.end {
+                span.end = self.span.start + found + character.len_utf8();
+            }
+            (span.start, before) = (self.span.start + found, found);
+        }
+        self.source.place(span)
+    }
+
     /// As `input.nl:12`.
     pub fn file_and_line(&self) -> String {
         format!("{}:{}", self.source.name(), self.line_number())

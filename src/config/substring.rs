@@ -14,12 +14,14 @@ pub struct Substring {
 
 /// Parts what follows a key's name into its subscript and its substring range.
 pub fn split<'a>(key: &Key, suffix: Option<&'a str>) -> (Option<&'a str>, Option<&'a str>) {
-    let Some(text) = suffix.filter(|_| matches!(key.kind, Kind::Text | Kind::Word)) else {
+    let Some(text) = suffix.filter(|_| key.kind.is_text() || key.kind == Kind::Word) else {
         return (suffix, None);
     };
     match (key.shape, text.find(")(")) {
         (Shape::One, None) if text.contains(':') => (None, suffix),
-        (Shape::PerStream | Shape::List(_), Some(at)) => (Some(&text[..=at]), Some(&text[at + 1..])),
+        (Shape::PerStream | Shape::PerTracer | Shape::List(_), Some(at)) => {
+            (Some(&text[..=at]), Some(&text[at + 1..]))
+        }
         _ => (suffix, None),
     }
 }

@@ -11,7 +11,7 @@ pub fn typed(key: &Key, word: &str, quoted: bool) -> Result<Value, Complaint> {
     let real = |fits: &dyn Fn(f64) -> bool| {
         literal::real(word).filter(|&value| value.is_finite() && fits(value)).map(Value::from)
     };
-    let is_string = matches!(key.kind, Kind::Text | Kind::Word);
+    let is_string = key.kind.is_text() || key.kind == Kind::Word;
     let value = match key.kind {
         _ if has_placeholder(word) || quoted && !is_string => None,
         _ if key.may_be_auto() && word.eq_ignore_ascii_case(AUTO) => Some(AUTO.into()),
@@ -23,7 +23,9 @@ pub fn typed(key: &Key, word: &str, quoted: bool) -> Result<Value, Complaint> {
         Kind::Positive => real(&|value| value > 0.0),
         Kind::Between(least, most) => real(&|value| (least..=most).contains(&value)),
         Kind::Logical => literal::logical(word).map(Value::from),
-        Kind::Text => (quoted && !word.contains(['\u{fffd}', '\0'])).then(|| word.trim_end().into()),
+        Kind::Text | Kind::Formula => {
+            (quoted && !word.contains(['\u{fffd}', '\0'])).then(|| word.trim_end().into())
+        }
         Kind::Word => Some(word.trim().to_ascii_lowercase().into()),
     };
     value.ok_or_else(|| objection(key, word, quoted))
@@ -31,15 +33,15 @@ pub fn typed(key: &Key, word: &str, quoted: bool) -> Result<Value, Complaint> {
 
 fn objection(key: &Key, word: &str, quoted: bool) -> Complaint {
     let (name, shown) = (key.name, excerpt(word));
-    if has_placeholder(word) || key.kind != Kind::Text && is_shouted(word) {
+    if has_placeholder(word) || !key.kind.is_text() && is_shouted(word) {
         let message = format!("{name} holds the unfilled template placeholder `{shown}`");
         return Complaint::new(message, format!("fill it in, or override it with --set {name}=VALUE"));
     }
     match (key.kind, quoted) {
-        (Kind::Text, true) => {
+        (Kind::Text | Kind::Formula, true) => {
             Complaint::new(format!("{name} has bytes that are not text"), "save the file as UTF-8")
         }
-        (Kind::Text, false) => {
+        (Kind::Text | Kind::Formula, false) => {
             Complaint::new(format!("{name} needs quotes around its string"), format!("write '{shown}'"))
         }
         (kind, true) => {

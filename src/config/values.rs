@@ -1,6 +1,6 @@
 //! The values of some keys as plain data, for settings that have no structure of their own.
 
-use figment::value::Value;
+use figment::value::{Dict, Value};
 use serde::{Deserialize, Serialize};
 
 use super::key::Key;
@@ -79,4 +79,11 @@ pub(super) fn scalars(value: &Value) -> Vec<Scalar> {
             number.to_f64().map(Scalar::Real).or(number.to_i128().map(|value| Scalar::Integer(value as i64))),
         ),
     }
+}
+
+/// Numbered strings in their order, with an empty one for each that is unset.
+pub(super) fn with_gaps(entries: &Dict) -> Vec<Scalar> {
+    let last = entries.keys().filter_map(|number| number.parse().ok()).max().unwrap_or(0usize);
+    let text = |number: usize| entries.get(&number.to_string()).and_then(Value::as_str).unwrap_or_default();
+    (1..=last).map(|number| Scalar::Text(text(number).into())).collect()
 }

@@ -140,7 +140,7 @@ impl Metrics {
 }
 
 /// f = 2Ω(sin φ cos γ − cos λ cos φ sin γ) on a sphere whose axis is tilted by γ.
-fn coriolis_parameter(planet: Planet, geometry: Geometry) -> impl Fn(&Node) -> f64 {
+pub fn coriolis_parameter(planet: Planet, geometry: Geometry) -> impl Fn(&Node) -> f64 {
     let (sin_tilt, cos_tilt) = libm::sincos(planet.rotate_grid.to_radians());
     move |node| match geometry {
         Geometry::Sphere => 2.0 * planet.omega * (node.position[2] * cos_tilt - node.position[0] * sin_tilt),

@@ -2,6 +2,7 @@
 
 use crate::kernel::{Real, maths};
 use crate::numerics::constants::{CP, GRAVITY, KAPPA, P0, R_DRY, R_VAPOUR};
+use std::ops::{Add, Mul};
 
 /// The surface temperature of the reference atmosphere, K.
 pub const REFERENCE_TEMPERATURE: f64 = 288.0;
@@ -25,6 +26,6 @@ pub fn exner_and_thickness<R: Real>(pressure: R, theta_dp: R) -> (R, R) {
 
 /// R*/R, the virtual temperature over the temperature, in air with this much vapour.
 #[inline(always)]
-pub fn virtual_factor<R: Real>(specific_humidity: R) -> R {
+pub fn virtual_factor<R: Mul<f64, Output = R> + Add<f64, Output = R>>(specific_humidity: R) -> R {
     specific_humidity * (R_VAPOUR / R_DRY - 1.0) + 1.0
 }

@@ -1,8 +1,8 @@
-//! The vertical coordinate as kernels see it, and sums down a column.
+//! The vertical coordinate as kernels see it, and sums and searches down a column.
 
 use super::hybrid::Hybrid;
 use crate::backend::Program;
-use crate::kernel::{Column, Level, Point, Primitives, Profile, Real, Table, Var};
+use crate::kernel::{Column, Int, Level, Point, Primitives, Profile, Real, Table, Var};
 use crate::numerics::constants::P0;
 
 #[derive(Clone, Copy)]
@@ -68,4 +68,15 @@ pub fn sum_downward<C: Column>(column: C, start: C::R, terms: Profile, above: Pr
 #[inline(always)]
 pub fn midpoint_pressure<L: Level>(k: L, dp: Profile, above: Profile) -> L::R {
     k.get(above) + k.get(dp).times(0.5)
+}
+
+/// The last level up to `last` whose coordinate is at most `wanted`, or 0. It halves the range at each step.
+#[inline(always)]
+pub fn last_above<L: Level>(k: L, coordinate: Profile, wanted: L::R, last: i32) -> Int<L::R> {
+    let mut found = Int::from(0);
+    for bit in (0..last.checked_ilog2().map_or(0, |highest| highest + 1)).rev() {
+        let further = (found + (1 << bit)).min(last);
+        found = k.at(coordinate, further).le(wanted).select_int(further, found);
+    }
+    found
 }

@@ -1,9 +1,10 @@
 //! The air at one level of a column, from which every variable is worked out.
 
+use super::below_ground::BelowGround;
 use crate::dynamics::thermodynamics::virtual_factor;
-use crate::dynamics::{Coordinate, Fields, Wind, midpoint_pressure};
-use crate::kernel::{Column, Field, Level, Point, Profile, Surface};
-use crate::numerics::constants::R_DRY;
+use crate::dynamics::{Coordinate, Fields, State, VectorField, Wind, midpoint_pressure};
+use crate::kernel::{Column, Field, Level, Point, Primitives, Profile, Real, Surface, Table};
+use crate::numerics::constants::{GRAVITY, R_DRY};
 
 /// The arrays that variables are made of. `Derived::with_inputs` finds the launches that bring them up to date.
 #[derive(Clone, Copy)]
@@ -14,6 +15,11 @@ pub struct Atmosphere {
     pub moist: bool,
     pub vorticity: Field,
     pub divergence: Field,
+    /// ∇θ along the levels.
+    pub theta_gradient: VectorField,
+    pub coriolis: Surface,
+    /// Seconds since the very start, at every level.
+    pub time: Table,
     /// In steradians, or in m² on a plane.
     pub area: Surface,
 }
@@ -34,10 +40,13 @@ impl Atmosphere {
         for k in column.layers() {
             k.set(thickness, k.load(self.fields.state.dp));
         }
-        (
-            AirColumn { atmosphere: self, thickness, above },
-            self.coordinate.sum_pressure(column, thickness, above),
-        )
+        (self.unsummed([thickness, above]), self.coordinate.sum_pressure(column, thickness, above))
+    }
+
+    /// For a kernel that needs neither thickness nor pressure.
+    #[inline(always)]
+    pub fn unsummed(&self, [thickness, above]: [Profile; 2]) -> AirColumn<'_> {
+        AirColumn { atmosphere: self, thickness, above }
     }
 }
 
@@ -102,6 +111,49 @@ impl<L: Level> Air<'_, L> {
     #[inline(always)]
     pub fn temperature(self) -> L::R {
         self.potential_temperature() * self.exner()
+    }
+
+    /// θ so many levels further down, or at the top or the bottom.
+    #[inline(always)]
+    fn theta_near(self, offset: isize) -> L::R {
+        let (k, Fields { state, tracer_mass, .. }) = (self.k, self.all.fields);
+        let dp = k.load_near(state.dp, offset);
+        let virtual_theta = k.load_near(state.theta_dp, offset) / dp;
+        if self.all.moist {
+            virtual_theta / virtual_factor(k.load_near(tracer_mass.tracer(0), offset) / dp)
+        } else {
+            virtual_theta
+        }
+    }
+
+    /// Ertel's, in hydrostatic form: −g [(ζ + f) ∂θ/∂p − ∂v/∂p ∂θ/∂x + ∂u/∂p ∂θ/∂y]. Differences in the vertical are
+    /// centred, but for the top and the bottom layer.
+    #[inline(always)]
+    pub fn potential_vorticity(self) -> L::R {
+        let (k, State { wind, dp, .. }) = (self.k, self.all.fields.state);
+        let upward = k.index().gt(0).select(k.load_near(dp, -1) + k.load(dp), 0.0);
+        let downward = k.index().lt(dp.levels() as i32 - 1).select(k.load_near(dp, 1) + k.load(dp), 0.0);
+        let span = ((upward + downward) * 0.5).max(L::R::precision().negligible());
+
+        let gradient = self.all.theta_gradient.load(k);
+        let absolute_vorticity = k.load(self.all.vorticity) + k.surface(self.all.coriolis);
+        let stretching = absolute_vorticity * (self.theta_near(1) - self.theta_near(-1));
+        let tilting = (k.load_near(wind.u, 1) - k.load_near(wind.u, -1)) * gradient.v
+            - (k.load_near(wind.v, 1) - k.load_near(wind.v, -1)) * gradient.u;
+        (stretching + tilting) * -GRAVITY / span
+    }
+
+    /// It is the same from any level.
+    #[inline(always)]
+    pub fn below_ground(self) -> BelowGround<L::R> {
+        let (k, fields) = (self.k, self.all.fields);
+        let (bottom, surface_pressure) = (fields.exner.levels() as isize, k.surface(fields.surface_pressure));
+        BelowGround::new(
+            k.surface(fields.surface_geopotential),
+            surface_pressure,
+            surface_pressure - k.load_near(fields.state.dp, bottom) * 0.5,
+            self.theta_near(bottom) * k.load_near(fields.exner, bottom),
+        )
     }
 
     /// The rise of the geopotential through the layer, RΘΠ/p, which is dp over the density.

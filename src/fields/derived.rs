@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::air::Atmosphere;
+use super::data::{DataArrays, DataShape};
+use super::formulas::{Evaluate, Evaluation, Formula, Formulas, Outcome, Purpose, Source, Sources};
 use super::variable::Variable;
 use crate::backend::{Device, Launch, Program, Scratch};
-use crate::dynamics::{Dycore, Metrics, VectorField};
+use crate::dynamics::{BlowUp, Dycore, Metrics, VectorField, VectorPart, coriolis_parameter};
 use crate::kernel::{Column, ColumnKernel, Element, Field, Node, Point, Profile, Stage};
 
 pub struct Derived {
@@ -14,57 +16,108 @@ pub struct Derived {
     pub result: Field,
     /// What the above take of the scratch. A kernel that reads the atmosphere goes on from a copy of it.
     pub scratch: Scratch,
+    pub sources: Sources,
     metrics: Metrics,
     diagnose: Launch,
-    /// Those for the vorticity and the divergence, once a kernel needs them.
-    wind_derivatives: [Option<Launch>; 2],
+    /// Those for the vorticity, the divergence and the gradient of θ, once a kernel needs them.
+    derivatives: [Vec<Launch>; 3],
     recipes: BTreeMap<Variable, Vec<Launch>>,
 }
 
 impl Derived {
-    pub fn declare(program: &mut Program, core: &Dycore) -> Self {
+    pub fn declare(program: &mut Program, core: &Dycore, formulas: Formulas, data: &[DataShape]) -> Self {
         let Dycore { fields, coordinate, metrics, diagnose, ref parameters, .. } = *core;
         let mut scratch = Scratch::default();
-        let [result, vorticity, divergence] =
-            ["derived variable", "vorticity", "divergence"].map(|name| scratch.field(program, name));
+        let [result, vorticity, divergence, u, v] =
+            ["derived variable", "vorticity", "divergence", "∂θ/∂x", "∂θ/∂y"]
+                .map(|name| scratch.field(program, name));
         let radius = if parameters.is_planar() { parameters.planet.radius } else { 1.0 };
-        let area = program.fixed_surface("area", move |node| node.area * radius * radius);
-        let atmosphere =
-            Atmosphere { fields, coordinate, moist: parameters.tracers.moist, vorticity, divergence, area };
+        let atmosphere = Atmosphere {
+            fields,
+            coordinate,
+            moist: parameters.tracers.moist,
+            vorticity,
+            divergence,
+            theta_gradient: VectorField { u, v },
+            coriolis: program.fixed_surface(
+                "Coriolis parameter",
+                coriolis_parameter(parameters.planet, parameters.geometry),
+            ),
+            time: program.table("time", |_| 0.0),
+            area: program.fixed_surface("area", move |node| node.area * radius * radius),
+        };
+        let data = DataArrays::declare(program, data, coordinate, fields.surface_pressure);
+        let eta = (0..parameters.levels.count()).map(|k| parameters.levels.eta(k)).collect();
         Self {
             atmosphere,
             result,
             scratch,
+            sources: Sources::new(formulas, data, atmosphere, eta),
             metrics,
             diagnose,
-            wind_derivatives: [None; 2],
+            derivatives: Default::default(),
             recipes: BTreeMap::new(),
         }
     }
 
     /// Some launches that read the atmosphere, after those that bring up to date what they read of it.
     pub fn with_inputs(&mut self, program: &mut Program, launches: &[Launch]) -> Vec<Launch> {
-        let Atmosphere { fields, vorticity, divergence, .. } = self.atmosphere;
+        let Atmosphere { fields, vorticity, divergence, theta_gradient, .. } = self.atmosphere;
         let is_read =
             |program: &Program, field: Field| launches.iter().any(|&launch| program.reads(launch, field));
         let mut all = Vec::from_iter(
             (is_read(program, fields.exner) || is_read(program, fields.geopotential))
                 .then_some(self.diagnose),
         );
-        for (known, result) in self.wind_derivatives.iter_mut().zip([vorticity, divergence]) {
+        for (known, result) in self.derivatives.iter_mut().zip([vorticity, divergence, theta_gradient.u]) {
             if is_read(program, result) {
-                let kernel = WindDerivative {
-                    wind: fields.state.wind,
-                    metrics: self.metrics,
-                    is_curl: result == vorticity,
-                    result,
-                };
-                all.push(*known.get_or_insert_with(|| program.stage("wind_derivative", kernel)));
+                if known.is_empty() {
+                    *known = derivative(program, self.atmosphere, self.metrics, result);
+                }
+                all.extend(&*known);
             }
         }
+        let data = &self.sources.data;
+        let is_needed = |&&launch: &&Launch| {
+            data.variables
+                .iter()
+                .any(|variable| program.writes(launch, variable.value) && is_read(program, variable.value))
+        };
+        all.extend(data.launches.iter().filter(is_needed));
+        all.retain(|launch| !launches.contains(launch));
         all.extend(launches);
         program.check_order(all.iter().copied());
         all
+    }
+
+    /// For a kernel that has summed the pressures of its column.
+    pub fn evaluation(&mut self, program: &mut Program, variable: Variable) -> Evaluation {
+        let Variable::Defined(defined) = variable else { return Evaluation::of(variable) };
+        let formula =
+            self.sources.formulas.find(Purpose::Definition(defined)).expect("it is the config's").clone();
+        self.sources.evaluation(program, &[formula], BlowUp::OUTPUT_FORMULA, Source::Variable)
+    }
+
+    /// A launch that works out some formulas, to be run [with its inputs](Self::with_inputs). Their pressure is that of the
+    /// physics. It reads the temperature from a field if one is given.
+    pub fn evaluate(
+        &mut self,
+        program: &mut Program,
+        wanted: &[(Formula, Outcome)],
+        temperature: Option<Field>,
+    ) -> Launch {
+        let (state, (formulas, outcomes)): (_, (Vec<_>, _)) =
+            (self.atmosphere.fields.state, wanted.iter().cloned().unzip());
+        let evaluation = self.sources.evaluation(program, &formulas, BlowUp::FORMULA, |variable| {
+            match (variable, temperature) {
+                (Variable::U, _) => Source::Field(state.wind.u),
+                (Variable::V, _) => Source::Field(state.wind.v),
+                (Variable::T, Some(temperature)) => Source::Field(temperature),
+                (Variable::P | Variable::Pnh, _) => Source::LevelPressure,
+                _ => Source::Variable(variable),
+            }
+        });
+        program.column("formulas", Evaluate::new(self.atmosphere, evaluation, outcomes))
     }
 
     /// Makes a variable one that can be [computed](Self::compute), and returns the launches that do that.
@@ -88,6 +141,17 @@ impl Derived {
         device.run_all(&self.recipes[&variable]);
         self.result
     }
+}
+
+/// The launches that fill one of the atmosphere's fields of horizontal derivatives.
+fn derivative(program: &mut Program, atmosphere: Atmosphere, metrics: Metrics, result: Field) -> Vec<Launch> {
+    let Atmosphere { fields, vorticity, theta_gradient, .. } = atmosphere;
+    if result == theta_gradient.u {
+        let theta = program.column("derive", Derive { variable: Variable::Th, atmosphere, result });
+        return vec![theta, program.stage("theta_gradient", Gradient { metrics, field: theta_gradient })];
+    }
+    let kernel = WindDerivative { wind: fields.state.wind, metrics, is_curl: result == vorticity, result };
+    vec![program.stage("wind_derivative", kernel)]
 }
 
 struct Derive {
@@ -127,3 +191,24 @@ impl Stage for WindDerivative {
         node.store(self.result, node.assembled(0));
     }
 }
+
+/// Replaces a vector by the assembled gradient of its first component.
+struct Gradient {
+    metrics: Metrics,
+    field: VectorField,
+}
+
+impl Stage for Gradient {
+    #[inline(always)]
+    fn element<E: Element>(&self, e: E) {
+        let e = self.metrics.on(e);
+        e.emit_vector(GRADIENT, e.east_north(e.grad(e.field(self.field.u))));
+    }
+
+    #[inline(always)]
+    fn node<N: Node>(&self, node: N) {
+        self.field.store(node, GRADIENT.assembled(node));
+    }
+}
+
+const GRADIENT: VectorPart = VectorPart(0, 1);

@@ -1,11 +1,15 @@
 //! Every named quantity, once: its name, units and levels, and how it follows from the state.
 
 mod air;
+mod below_ground;
+mod data;
 mod derived;
+pub mod formulas;
 mod quantity;
 mod variable;
 
-pub use air::{AirColumn, Atmosphere};
+pub use air::{Air, AirColumn, Atmosphere};
+pub use data::{DataArrays, DataShape};
 pub use derived::Derived;
 pub use quantity::{Layers, Quantity};
 pub use variable::Variable;

@@ -26,6 +26,7 @@ impl Layers {
 pub struct Quantity {
     pub name: String,
     pub long_name: String,
+    /// Empty if they are not known.
     pub units: &'static str,
     /// Its name in the CF conventions.
     pub standard_name: Option<&'static str>,
@@ -38,10 +39,13 @@ impl Quantity {
     }
 
     pub fn along(&self, axes: &[&Dimension]) -> netcdf::Variable {
-        let variable = netcdf::Variable::new(&self.name, axes).described(&self.long_name, self.units);
-        match self.standard_name {
-            Some(name) => variable.with("standard_name", name),
-            None => variable,
+        let mut variable = netcdf::Variable::new(&self.name, axes).with("long_name", self.long_name.as_str());
+        for (name, text) in [("units", self.units), ("standard_name", self.standard_name.unwrap_or_default())]
+        {
+            if !text.is_empty() {
+                variable.attributes.add(name, text);
+            }
         }
+        variable
     }
 }

@@ -1,5 +1,7 @@
 //! Every variable that a history stream can hold, once: its names, its units, its levels and its formula.
 
+use crate::config::limits::DEFINED_NAME;
+use arrayvec::ArrayString;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -8,6 +10,12 @@ use super::air::Air;
 use super::quantity::{Layers, Quantity};
 use crate::kernel::{Level, Primitives};
 use crate::numerics::constants::GRAVITY;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Defined {
+    pub name: ArrayString<DEFINED_NAME>,
+    pub has_levels: bool,
+}
 
 /// Each line is `Variant "name" in Layers, "units", "long name", "CF standard name" = formula;`. The formula
 /// of a variable on interfaces gives the one above the layer.
@@ -19,10 +27,12 @@ macro_rules! variables {
             $(#[doc = $long_name] $variant,)*
             /// A mixing ratio, counted from 0: `Q`, `Q2`, `Q3`, ...
             Tracer(usize),
+            /// One of the user's formulas.
+            Defined(Defined),
         }
 
         impl Variable {
-            /// Every variable but the tracers.
+            /// Every variable but the tracers and the user's.
             pub const NAMED: &[(&str, Self)] = &[$(($name, Self::$variant)),*];
 
             /// Its levels, units, long name and standard name, on a sphere.
@@ -30,6 +40,7 @@ macro_rules! variables {
                 match self {
                     $(Self::$variant => (Layers::$layers, [$units, $long_name, $cf]),)*
                     Self::Tracer(_) => (Layers::Midpoints, ["kg kg-1", "mixing ratio", ""]),
+                    Self::Defined(defined) => (if defined.has_levels { Layers::Midpoints } else { Layers::Surface }, [""; 3]),
                 }
             }
 
@@ -38,6 +49,7 @@ macro_rules! variables {
                 match self {
                     $(Self::$variant => $formula,)*
                     Self::Tracer(tracer) => $air.mixing_ratio(tracer),
+                    Self::Defined(_) => unreachable!("a formula has its own recipe"),
                 }
             }
         }
@@ -81,6 +93,10 @@ variables! { |air|
         = -air.omega() * air.rise() / (air.thickness() * GRAVITY);
     Ke "ke" in Midpoints, "m2 s-2", "kinetic energy per unit mass", "specific_kinetic_energy_of_air"
         = air.wind().kinetic_energy();
+    Psl "PSL" in Surface, "Pa", "sea-level pressure", "air_pressure_at_mean_sea_level"
+        = air.below_ground().sea_level_pressure();
+    Pv "PV" in Midpoints, "K m2 kg-1 s-1", "potential vorticity", "ertel_potential_vorticity"
+        = air.potential_vorticity();
     MuI "mu_i" in Interfaces, "1", "ratio of the pressure gradient to the hydrostatic one", ""
         = L::R::lit(1.0);
     Area "area" in Surface, "sr", "area of the column on the unit sphere", ""
@@ -122,8 +138,10 @@ impl Variable {
         };
         let mut quantity = Quantity::new(&self.to_string(), long_name, units, self.layers());
         quantity.standard_name = Some(standard_name).filter(|name| !name.is_empty());
-        if let Self::Tracer(index) = self {
-            quantity.long_name += &format!(" of tracer {}", index + 1);
+        match self {
+            Self::Tracer(index) => quantity.long_name += &format!(" of tracer {}", index + 1),
+            Self::Defined(_) => quantity.long_name = self.to_string(),
+            _ => {}
         }
         quantity
     }
@@ -134,6 +152,7 @@ impl fmt::Display for Variable {
         match self {
             Self::Tracer(0) => out.pad("Q"),
             Self::Tracer(index) => out.pad(&format!("Q{}", index + 1)),
+            Self::Defined(defined) => out.pad(&defined.name),
             _ => out.pad(Self::NAMED.iter().find(|(_, known)| known == self).map_or("", |(name, _)| name)),
         }
     }

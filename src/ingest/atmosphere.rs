@@ -5,9 +5,9 @@ use super::profiles::{Profile, Profiles};
 use super::sampler::Sampler;
 use crate::cases::{InitialAir, InitialColumn, InitialFiles, InitialState};
 use crate::dynamics::Hybrid;
+use crate::dynamics::thermodynamics::virtual_factor;
 use crate::error::Result;
 use crate::mesh::Node;
-use crate::numerics::constants::{R_DRY, R_VAPOUR};
 use crate::storage::Run;
 
 /// Weather alone leaves the lowest surface pressure above this share of the highest.
@@ -66,7 +66,7 @@ impl Atmosphere {
             for (temperature, q) in virtual_temperature.iter_mut().zip(vapour) {
                 // Spectral models leave a little negative humidity.
                 *q = q.max(0.0);
-                *temperature *= 1.0 + (R_VAPOUR / R_DRY - 1.0) * *q;
+                *temperature *= virtual_factor(*q);
             }
         }
         data.account();

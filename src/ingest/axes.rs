@@ -68,7 +68,7 @@ impl<'file> Axes<'file> {
 
     /// The index of a record that may count from the end.
     pub fn record(&self, wanted: i64) -> Result<usize> {
-        let (name, count) = (&self.variable.name, self.time.map_or(1, |axis| self.length(axis)));
+        let (name, count) = (&self.variable.name, self.records());
         let is_spare = |&axis: &usize| {
             !self.horizontal.contains(&axis) && ![self.vertical, self.time].contains(&Some(axis))
         };
@@ -86,6 +86,21 @@ impl<'file> Axes<'file> {
         })
     }
 
+    pub fn records(&self) -> usize {
+        self.time.map_or(1, |axis| self.length(axis))
+    }
+
+    /// The variable that gives the records their times, with or without a date.
+    pub fn clock(&self) -> Option<&'file Variable> {
+        let axis = self.time.map(|axis| self.variable.dimensions[axis].clone());
+        let times = self
+            .file
+            .coordinates_of(self.variable)
+            .into_iter()
+            .filter(|known| known.size_in(Unit::DAY).is_some());
+        times.min_by_key(|time| (time.dimensions != axis.as_slice(), time.epoch().is_none()))
+    }
+
     /// The time of a record and its variable, if the file gives it.
     pub fn time_of(&self, record: usize) -> Option<(f64, &'file Variable)> {
         let time =
@@ -94,10 +109,14 @@ impl<'file> Axes<'file> {
         Some((*self.file.all_values(time).ok()?.get(at)?, time))
     }
 
-    /// One record, within a range along one dimension.
-    pub fn read(&self, record: usize, part: Option<(usize, Range<usize>)>) -> Result<Block> {
+    /// One record, within ranges along some dimensions.
+    pub fn read(
+        &self,
+        record: usize,
+        parts: impl IntoIterator<Item = (usize, Range<usize>)>,
+    ) -> Result<Block> {
         let (mut start, mut count) = (vec![0; self.variable.dimensions.len()], self.variable.shape());
-        for (axis, range) in self.time.map(|axis| (axis, record..record + 1)).into_iter().chain(part) {
+        for (axis, range) in self.time.map(|axis| (axis, record..record + 1)).into_iter().chain(parts) {
             (start[axis], count[axis]) = (range.start, range.len());
         }
         let values = self.file.values(self.variable, &start, &count)?;

@@ -1,7 +1,7 @@
 //! The pressure of a variable's levels.
 
 use super::axes::Axes;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::netcdf::Unit;
 use crate::numerics::constants::P0;
 
@@ -13,9 +13,7 @@ const MOST_HECTOPASCALS: f64 = 2000.0;
 /// The a and b of p = a + b pₛ for each level, in the file's order.
 pub fn read_levels(axes: &Axes, axis: usize) -> Result<Vec<[f64; 2]>> {
     let (file, dimension) = (axes.file, &axes.variable.dimensions[axis]);
-    let refuse = |cause: String| {
-        file.error(format!("`{}` lies along `{}`, {cause}", axes.variable.name, dimension.name))
-    };
+    let refuse = |cause| refusal(axes, axis, cause);
     let coordinate = file.variable(&dimension.name);
     let formula =
         coordinate.and_then(|coordinate| coordinate.attributes.text("formula_terms")).unwrap_or_default();
@@ -47,8 +45,7 @@ pub fn read_levels(axes: &Axes, axis: usize) -> Result<Vec<[f64; 2]>> {
         };
         values.into_iter().map(|value| [value * unit, 0.0]).collect()
     };
-    let pressures = Vec::from_iter(levels.iter().map(|[a, b]| a + b * P0));
-    let mut sorted = pressures.clone();
+    let mut sorted = Vec::from_iter(levels.iter().copied().map(usual_pressure));
     sorted.sort_by(f64::total_cmp);
     if levels.len() != dimension.length {
         Err(refuse(format!(
@@ -58,12 +55,39 @@ pub fn read_levels(axes: &Axes, axis: usize) -> Result<Vec<[f64; 2]>> {
         )))
     } else if !(sorted[0] > 0.0 && sorted.is_sorted_by(|above, below| above < below)) {
         Err(refuse("whose pressures are not all different and above 0".into()))
-    } else if let Some(bottom) = sorted.pop().filter(|&bottom| bottom < HIGHEST_BOTTOM) {
-        Err(refuse(format!(
-            "which ends at {} hPa, far above the ground; numbered model levels need `hyam` and `hybm`",
-            bottom as f32 / 100.0
-        )))
     } else {
+        if coordinate.is_some_and(|coordinate| coordinate.units().is_none()) && tables.is_none() {
+            reaches_the_ground(axes, axis, &levels)?;
+        }
         Ok(levels)
     }
+}
+
+/// That where pₛ = p₀.
+pub fn usual_pressure([a, b]: [f64; 2]) -> f64 {
+    a + b * P0
+}
+
+/// Refuses levels that are no whole atmosphere.
+pub fn check_reach(axes: &Axes, axis: usize) -> Result<()> {
+    reaches_the_ground(axes, axis, &read_levels(axes, axis)?)
+}
+
+fn reaches_the_ground(axes: &Axes, axis: usize, levels: &[[f64; 2]]) -> Result<()> {
+    let bottom = levels.iter().copied().map(usual_pressure).fold(0.0, f64::max);
+    if bottom >= HIGHEST_BOTTOM {
+        return Ok(());
+    }
+    let cause = format!(
+        "which ends at {} hPa, far above the ground; numbered model levels need `hyam` and `hybm`",
+        bottom as f32 / 100.0
+    );
+    Err(refusal(axes, axis, cause))
+}
+
+fn refusal(axes: &Axes, axis: usize, cause: String) -> Error {
+    axes.file.error(format!(
+        "`{}` lies along `{}`, {cause}",
+        axes.variable.name, axes.variable.dimensions[axis].name
+    ))
 }

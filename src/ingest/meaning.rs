@@ -4,8 +4,9 @@ use super::axes::Axes;
 use crate::error::Result;
 use crate::netcdf::{Unit, Variable};
 use crate::numerics::constants::GRAVITY;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Role {
     Temperature,
     Eastward,
@@ -24,6 +25,22 @@ const FREEZING: f64 = 273.15;
 const GEOPOTENTIALS: &str = "phis geos geosp geo geopotential geopotential_at_surface surface_geopotential";
 
 impl Role {
+    /// By its name as a history variable.
+    pub fn named(name: &str) -> Option<Self> {
+        use Role::*;
+        let all = [
+            Temperature,
+            Eastward,
+            Northward,
+            Tracer(0),
+            Geopotential,
+            SurfacePressure,
+            SeaLevelPressure,
+            Ground,
+        ];
+        all.into_iter().find(|role| role.names().0 == name)
+    }
+
     /// Its name as a history variable, in words, and its other names and standard names.
     pub fn names(self) -> (String, &'static str, &'static str) {
         let (ours, words, others) = match self {

@@ -1,4 +1,4 @@
-//! One variable of an initial file, on the root: its places, its levels and its values.
+//! One variable of a file: its places, its levels and its values.
 
 use std::ops::Range;
 
@@ -7,11 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::axes::Axes;
 use super::grid::Grid;
 use super::levels::read_levels;
-use super::meaning::Role;
+use super::places::Places;
 use crate::error::Result;
-use crate::mesh::vector::Vector;
 use crate::netcdf::Unit;
-use crate::storage::Run;
 
 /// The most points of one level: a grid of 2 minutes has 58 million.
 const MOST_POINTS: usize = 1 << 26;
@@ -19,29 +17,6 @@ const MOST_POINTS: usize = 1 << 26;
 const MOST_AT_ONCE: usize = 1 << 24;
 /// Days. Two variables are of one time if they are this close.
 const SAME_TIME: f64 = 1e-4;
-
-#[derive(PartialEq, Serialize, Deserialize)]
-pub enum Places {
-    Grid(Grid),
-    /// Longitudes and latitudes in radians, or x and y in radii.
-    Columns([Vec<f64>; 2]),
-}
-
-impl Places {
-    /// A vector for each point, from its two coordinates.
-    pub fn map(&self, vector: impl Fn(f64, f64) -> Vector) -> Vec<Vector> {
-        match self {
-            Self::Grid(Grid { longitudes, latitudes }) => latitudes
-                .iter()
-                .flat_map(|&north| longitudes.iter().map(move |&east| (east, north)))
-                .map(|(east, north)| vector(east, north))
-                .collect(),
-            Self::Columns([east, north]) => {
-                east.iter().zip(north).map(|(&east, &north)| vector(east, north)).collect()
-            }
-        }
-    }
-}
 
 /// What every rank must know of a variable.
 #[derive(Serialize, Deserialize)]
@@ -53,17 +28,17 @@ pub struct Outline {
     pub batch: usize,
 }
 
-/// What the root alone needs to read it.
+/// What only its reader needs.
 pub struct Opened<'a> {
     pub axes: Axes<'a>,
-    record: usize,
     /// The file's indices of the places, along each horizontal axis.
     picks: [Vec<usize>; 2],
     pub outline: Outline,
 }
 
 impl<'a> Opened<'a> {
-    pub fn new(run: &Run, axes: Axes<'a>, record: usize) -> Result<Self> {
+    /// `plane` is the unit of length of a mesh that is one, in m.
+    pub fn new(axes: Axes<'a>, plane: Option<f64>) -> Result<Self> {
         let [east, north] = axes.horizontal.map(|axis| axes.length(axis));
         let points = if axes.is_grid() { east.saturating_mul(north) } else { east };
         let refuse = |cause: &str| Err(axes.file.error(format!("`{}` {cause}", axes.variable.name)));
@@ -72,14 +47,13 @@ impl<'a> Opened<'a> {
                 "has {points} points on a level, and must have from 16 to {MOST_POINTS}"
             ));
         }
-        let planar = run.is_planar();
-        let (places, picks) = if axes.is_grid() && planar {
-            return refuse("is on a regular grid, and a plane starts from native columns");
+        let (places, picks) = if axes.is_grid() && plane.is_some() {
+            return refuse("is on a regular grid, and a plane takes native columns");
         } else if axes.is_grid() {
             Grid::read(&axes).map(|(grid, picks)| (Places::Grid(grid), picks))?
         } else {
             let (unit, size) =
-                if planar { (Unit::METRE, 1.0 / run.radius) } else { (Unit::DEGREE, 1f64.to_radians()) };
+                plane.map_or((Unit::DEGREE, 1f64.to_radians()), |radius| (Unit::METRE, 1.0 / radius));
             let read = |axis: usize| axes.file.all_values_in(axes.coordinates[axis], unit);
             let columns = [read(0)?, read(1)?]
                 .map(|values| Vec::from_iter(values.into_iter().map(|value| value * size)));
@@ -91,24 +65,35 @@ impl<'a> Opened<'a> {
         let levels = axes.vertical.map_or(Ok(vec![[0.0, 1.0]]), |axis| read_levels(&axes, axis))?;
         let in_chunk = axes.vertical.zip(axes.variable.chunk.as_ref()).map_or(1, |(axis, chunk)| chunk[axis]);
         let batch = in_chunk.min(MOST_AT_ONCE / points).max(1);
-        Ok(Self { axes, record, picks, outline: Outline { places, levels, batch } })
+        Ok(Self { axes, picks, outline: Outline { places, levels, batch } })
     }
 
-    /// Some levels in SI units, each in the order of its places.
-    pub fn read(&self, role: Role, levels: Range<usize>) -> Result<Vec<Vec<f64>>> {
-        let (axes, [columns, rows]) = (&self.axes, &self.picks);
-        let (convert, count) = (role.conversion(axes)?, levels.len());
-        let block = axes.read(self.record, axes.vertical.map(|axis| (axis, levels)))?;
-        let ([east, north], up) = (
+    /// Some levels of a record, each from a first point on: all the `wanted` points, and the rest of their rows.
+    pub fn read(
+        &self,
+        (record, levels, wanted): (usize, Range<usize>, Range<usize>),
+        convert: impl Fn(f64) -> Result<f64>,
+    ) -> Result<(usize, Vec<Vec<f64>>)> {
+        let (axes, [columns, rows], count) = (&self.axes, &self.picks, levels.len());
+        let (inner, outer) = if axes.is_grid() { (columns, rows) } else { (rows, columns) };
+        let first = wanted.start / inner.len();
+        let outer = &outer[first..wanted.end.div_ceil(inner.len()).min(outer.len())];
+        let (least, most) =
+            (outer.iter().min().map_or(0, |&least| least), outer.iter().max().map_or(0, |&most| most + 1));
+        let parts =
+            axes.vertical.map(|axis| (axis, levels)).into_iter().chain([(axes.horizontal[1], least..most)]);
+        let block = axes.read(record, parts)?;
+        let ([along, across], up) = (
             axes.horizontal.map(|axis| block.strides[axis]),
             axes.vertical.map_or(0, |axis| block.strides[axis]),
         );
         let slab = |level: usize| {
-            let places =
-                rows.iter().flat_map(|row| columns.iter().map(move |column| row * north + column * east));
+            let places = outer
+                .iter()
+                .flat_map(|row| inner.iter().map(move |column| (row - least) * across + column * along));
             places.map(|place| convert(block.values[level * up + place])).collect()
         };
-        (0..count).map(slab).collect()
+        Ok((first * inner.len(), (0..count).map(slab).collect::<Result<_>>()?))
     }
 }
 

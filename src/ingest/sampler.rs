@@ -1,17 +1,16 @@
-//! Brings the variables of the initial files to the mesh's columns, a level at a time.
+//! Brings the variables of the initial files to the mesh's columns. The root reads a few levels at a time, and hands each to every rank.
 
 use super::axes::Axes;
 use super::catalogue::Catalogue;
+use super::levels::{check_reach, usual_pressure};
 use super::meaning::Role;
-use super::opened::{Opened, Outline, Places, check_same_time};
+use super::opened::{Opened, Outline, check_same_time};
+use super::places::Places;
 use super::profiles::Profiles;
-use super::scattered::scattered_weights;
 use super::weights::{Weights, column_spacings};
 use crate::cases::InitialFiles;
 use crate::error::{Error, Result};
-use crate::mesh::Geometry;
 use crate::mesh::vector::dot;
-use crate::numerics::constants::P0;
 use crate::storage::Run;
 
 /// Its methods are collective.
@@ -68,22 +67,11 @@ impl<'a> Sampler<'a> {
         Ok(Some(profiles))
     }
 
-    /// What one component of the data's wind gives to u and to v. East and north turn from place to place,
-    /// and fastest at the poles.
+    /// What one component of the data's wind gives to u and to v.
     pub fn wind(&mut self, role: Role) -> Result<[Profiles; 2]> {
         let levels = self.prepare(role)?.ok_or_else(|| self.lacks(role))?;
         let (mesh, (places, _)) = (self.run.mesh, self.weights.as_ref().expect("it has been prepared"));
-        let along =
-            places.map(|east, north| match (mesh.geometry == Geometry::Sphere, role == Role::Eastward) {
-                (true, true) => [-libm::sin(east), libm::cos(east), 0.0],
-                (true, false) => [
-                    -libm::sin(north) * libm::cos(east),
-                    -libm::sin(north) * libm::sin(east),
-                    libm::cos(north),
-                ],
-                (false, true) => [1.0, 0.0, 0.0],
-                (false, false) => [0.0, 1.0, 0.0],
-            });
+        let along = places.directions(role == Role::Eastward, self.run.is_planar());
         let bases = Vec::from_iter(mesh.nodes.iter().map(|node| [node.east(), node.north()]));
         self.each_level(role, levels, |weights, values| {
             [0, 1].map(|axis| {
@@ -106,8 +94,8 @@ impl<'a> Sampler<'a> {
         catalogue.find(role, named.map(|(_, theirs)| theirs.as_str()), &how_to_name(role))
     }
 
-    /// On the root.
-    fn open_variable(&self, role: Role) -> Result<Option<Opened<'_>>> {
+    /// On the root, with its record.
+    fn open_variable(&self, role: Role) -> Result<Option<(Opened<'_>, usize)>> {
         let catalogue = self.catalogue.as_ref().expect("the root has it");
         let Some(axes) = self.find(catalogue, role)? else { return Ok(None) };
         let record = axes.record(if role == Role::Ground { 0 } else { self.request.record })?;
@@ -116,13 +104,16 @@ impl<'a> Sampler<'a> {
         {
             check_same_time(&temperature, &axes, self.request.record)?;
         }
-        Opened::new(self.run, axes, record).map(Some)
+        if let Some(axis) = axes.vertical {
+            check_reach(&axes, axis)?;
+        }
+        Ok(Some((Opened::new(axes, self.run.is_planar().then_some(self.run.radius))?, record)))
     }
 
     /// Makes the weights of a variable, if it is there. Gives its levels, and how many are read together.
     fn prepare(&mut self, role: Role) -> Result<Option<(Vec<[f64; 2]>, usize)>> {
         let (mesh, world) = (self.run.mesh, self.run.world);
-        let outline = |opened: Opened| (opened.axes.variable.name.clone(), opened.outline);
+        let outline = |(opened, _): (Opened, _)| (opened.axes.variable.name.clone(), opened.outline);
         let Some((name, Outline { places, levels, batch })) =
             world.on_root(|| Ok(self.open_variable(role)?.map(outline)))?
         else {
@@ -130,26 +121,8 @@ impl<'a> Sampler<'a> {
         };
         self.taken.push(format!("`{name}` for the {}", role.names().1));
         if self.weights.as_ref().is_none_or(|(known, _)| *known != places) {
-            let weights = match &places {
-                Places::Grid(grid) => Ok(grid.weights(&mesh.nodes, &column_spacings(mesh))),
-                Places::Columns(_) => {
-                    let positions = places.map(|east, north| match mesh.geometry {
-                        Geometry::Sphere => [
-                            libm::cos(north) * libm::cos(east),
-                            libm::cos(north) * libm::sin(east),
-                            libm::sin(north),
-                        ],
-                        Geometry::Plane { .. } => [east, north, 0.0],
-                    });
-                    scattered_weights(&positions, &mesh.nodes)
-                }
-            };
-            let outside = |column: usize| {
-                self.error(format!(
-                    "`{name}` does not cover the mesh: it has nothing near column {}",
-                    mesh.nodes[column].id
-                ))
-            };
+            let weights = places.weights(&mesh.nodes, &column_spacings(mesh), self.run.is_planar());
+            let outside = |cause| self.error(format!("`{name}` {cause}"));
             self.weights = Some((places, world.agree(weights.map_err(outside))?));
         }
         Ok(Some((levels, batch)))
@@ -166,8 +139,11 @@ impl<'a> Sampler<'a> {
         let mut sampled = Vec::new();
         for first in (0..levels.len()).step_by(batch) {
             let range = first..levels.len().min(first + batch);
-            let read = || opened.as_ref().expect("the root has it").read(role, range.clone());
-            let mut slabs = world.kept_on_root(read)?.unwrap_or_default().into_iter();
+            let read = || {
+                let (opened, record) = opened.as_ref().expect("the root has it");
+                opened.read((*record, range.clone(), 0..usize::MAX), role.conversion(&opened.axes)?)
+            };
+            let mut slabs = world.kept_on_root(read)?.unwrap_or_default().1.into_iter();
             for level in range {
                 sampled.push((
                     levels[level],
@@ -175,7 +151,6 @@ impl<'a> Sampler<'a> {
                 ));
             }
         }
-        let usual_pressure = |[a, b]: [f64; 2]| a + b * P0;
         sampled.sort_by(|one, other| usual_pressure(one.0).total_cmp(&usual_pressure(other.0)));
         Ok(std::array::from_fn(|part| {
             let (levels, values) =

@@ -1,6 +1,7 @@
 //! Each local column as a weighted sum of the data's points.
 
 use crate::mesh::LocalMesh;
+use std::ops::Range;
 
 /// The terms of the local columns, one column after another.
 #[derive(Default)]
@@ -20,11 +21,30 @@ impl Weights {
         self.ends.push(self.points.len());
     }
 
+    /// From the first point that any column uses to the last.
+    pub fn reach(&self) -> Range<usize> {
+        let points = || self.points.iter().map(|&point| point as usize);
+        points().min().unwrap_or(0)..points().max().map_or(0, |last| last + 1)
+    }
+
+    /// Each column's value, held within those of its points.
+    pub fn bounded_sums(&self, value: impl Fn(usize) -> f64 + Copy) -> impl Iterator<Item = f64> {
+        self.sums(move |_, point| value(point)).enumerate().map(move |(column, sum)| {
+            let values = self.points[self.terms(column)].iter().map(|&point| value(point as usize));
+            let [least, most] = values
+                .fold([f64::INFINITY, f64::NEG_INFINITY], |[least, most], x| [x.min(least), x.max(most)]);
+            sum.max(least).min(most)
+        })
+    }
+
+    fn terms(&self, column: usize) -> Range<usize> {
+        column.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[column]
+    }
+
     /// For each column, the sum of its factors times `term(column, point)`.
     pub fn sums(&self, term: impl Fn(usize, usize) -> f64) -> impl Iterator<Item = f64> {
         (0..self.ends.len()).map(move |column| {
-            let terms = column.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[column];
-            terms.map(|at| self.factors[at] * term(column, self.points[at] as usize)).sum()
+            self.terms(column).map(|at| self.factors[at] * term(column, self.points[at] as usize)).sum()
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Logarithm, exponential, power, sine, cosine and arctangent for kernels, from [`Real`]'s exact operations alone. A
+//! Elementary functions for kernels, from [`Real`]'s exact operations alone. A
 //! platform's own versions differ in the last bit.
 
 use std::f64::consts::{FRAC_1_PI, LN_2, LOG2_E, PI, SQRT_2};
@@ -114,6 +114,41 @@ pub fn pow<R: Real>(x: R, y: f64) -> R {
     let (whole, rest) = log2_split(x);
     let high = whole * y;
     exp2_split(high, rest.times(y) + (whole.times(y) - high))
+}
+
+/// xʸ for any y, with an error of about |y| roundings. What no normal number can hold is 0 or infinite. NaN if x is negative.
+#[inline(always)]
+pub fn power<R: Real>(x: R, y: R) -> R {
+    let (whole, rest) = log2_split(x);
+    let high = whole * y;
+    let low = rest.times(y) + (whole.times(y) - high);
+    let of_zero = y.gt(0.0).select(0.0, y.lt(0.0).select(f64::INFINITY, y + 1.0));
+    let is_zero = x.ge(0.0) & x.le(R::precision().least_size());
+    is_zero.select(of_zero, saturated((high + low) * LN_2, exp2_split(high, low)))
+}
+
+/// A positive value, or 0 or infinity if its logarithm is beyond what [`exp`] takes.
+#[inline(always)]
+pub fn saturated<R: Real>(logarithm: R, value: R) -> R {
+    let greatest = R::precision().greatest_logarithm();
+    logarithm.gt(greatest).select(f64::INFINITY, logarithm.lt(-greatest).select(0.0, value))
+}
+
+/// To within a few rounding errors of 1.
+#[inline(always)]
+pub fn tanh<R: Real>(x: R) -> R {
+    let decay = exp(x.abs() * -2.0);
+    let size = (-decay + 1.0) / (decay + 1.0);
+    x.lt(0.0).select(-size, size)
+}
+
+/// The greatest whole number that is not above x.
+#[inline(always)]
+pub fn floor<R: Real>(x: R) -> R {
+    let whole = R::precision().first_without_fraction();
+    let size = x.abs().lt(whole).select((x.abs() + whole) - whole, x.abs());
+    let nearest = x.lt(0.0).select(-size, size);
+    nearest.gt(x).select(nearest - 1.0, nearest)
 }
 
 /// sin(x + shift·π).

@@ -2,6 +2,7 @@
 
 mod cells;
 mod chart;
+mod control_volumes;
 mod cube;
 mod cubed_sphere;
 mod curve;
@@ -23,6 +24,7 @@ mod tests;
 pub mod vector;
 
 pub use chart::Chart;
+pub use control_volumes::{CORNERS_PER_ELEMENT, ControlVolumes};
 pub use element_order::ElementOrder;
 pub use geometry::{MeshSize, SIDE_POINTS};
 pub use global::{Assignment, GlobalMesh};

@@ -194,6 +194,13 @@ fn plane(reader: &mut Reader, case_is_known: bool) -> MeshSource {
     MeshSource::Plane { ne_x: reader.get(Key::ne_x), ne_y: reader.get(Key::ne_y), lx, ly, sx, sy }
 }
 
+impl MeshSource {
+    /// A file's shape is known only once it is read.
+    pub fn is_planar(&self) -> Option<bool> {
+        (!matches!(self, Self::File { .. })).then_some(matches!(self, Self::Plane { .. }))
+    }
+}
+
 pub fn read_planet(reader: &mut Reader, mesh: &MeshSource) -> Planet {
     let may_be_planar = matches!(mesh, MeshSource::Plane { .. } | MeshSource::File { .. });
     let may_be_round = !matches!(mesh, MeshSource::Plane { .. });

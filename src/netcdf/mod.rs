@@ -1,5 +1,6 @@
 //! netCDF files: a writer of HDF5 that opens as netCDF-4, and one reader for every netCDF format.
 
+mod calendar;
 mod cf;
 mod chunks;
 mod classic;
@@ -11,6 +12,7 @@ mod reader;
 mod units;
 mod writing;
 
+pub use calendar::Moment;
 pub use cf::{DEFAULT_FILL, Decoding};
 pub use header::{Attribute, Attributes, Dimension, Header, Kind, Variable};
 pub use reader::File;

@@ -82,6 +82,10 @@ impl Unit {
         Some(unit)
     }
 
+    pub fn is_si(self) -> bool {
+        self.size == 1.0
+    }
+
     /// How many of `other` make one of this, if they measure the same kind of thing.
     pub fn in_terms_of(self, other: Self) -> Option<f64> {
         (self.powers == other.powers).then(|| self.size / other.size)

@@ -224,6 +224,15 @@ impl Communicator {
         }
     }
 
+    /// The same for errors that have an order, so that the one reported does not depend on the layout.
+    pub fn agree_on_first<Key: Pod + Ord>(&self, fault: Option<(Key, Error)>) -> Result<()> {
+        let (own, error) = fault.map_or((Key::zeroed(), None), |(key, error)| (key, Some(error)));
+        let (keys, have_failed) = (self.all_gather(&[own]), self.all_gather(&[u8::from(error.is_some())]));
+        let is_first =
+            keys.iter().zip(have_failed).all(|(other, has_failed)| has_failed == 0 || own <= *other);
+        self.agree(error.filter(|_| is_first).map_or(Ok(()), Err))
+    }
+
     /// The largest of all ranks' values.
     pub fn largest(&self, values: impl Iterator<Item = f64>) -> f64 {
         let own = values.fold(f64::NEG_INFINITY, f64::max);

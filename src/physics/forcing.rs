@@ -1,22 +1,21 @@
 //! Runs the processes once a cycle, and applies their tendencies of wind, temperature and tracer mass.
 
+use super::formulas;
 use super::process::{Physics, Tendencies};
 use super::settings::PhysicsSettings;
 use crate::backend::{Launch, Program};
 use crate::dynamics::settings::{ForcingInterval, Tracers};
 use crate::dynamics::thermodynamics::{exner, virtual_factor};
-use crate::dynamics::{Action, Dycore, Fields, TimedTable, VectorField, midpoint_pressure, sum_downward};
+use crate::dynamics::{Dycore, Fields, VectorField, midpoint_pressure, sum_downward};
 use crate::fields::{Derived, Variable};
 use crate::kernel::{Column, ColumnKernel, Field, Given, Level, Point, Profile, Real};
 
 pub struct Forcing {
     pub tendencies: Tendencies,
     /// Computes the tendencies, and applies those of the tracers.
-    pub begin_cycle: Vec<Action>,
+    pub begin_cycle: Vec<Launch>,
     /// Applies those of wind and temperature, for the time between remaps or for a step.
     pub apply: Launch,
-    /// The model time, if a process reads it.
-    pub time: Option<TimedTable>,
 }
 
 impl Forcing {
@@ -29,9 +28,12 @@ impl Forcing {
     ) -> Option<Self> {
         let Dycore { fields, coordinate, ref parameters, .. } = *core;
         let (clock, tracers) = (parameters.clock, parameters.tracers);
+        let formulas = formulas::of_forcing(derived);
         let step = match parameters.dynamics.forcing {
             ForcingInterval::Off => return None,
-            _ if settings.processes().next().is_none() && !tracers.moist => return None,
+            _ if settings.processes().next().is_none() && formulas.is_empty() && !tracers.moist => {
+                return None;
+            }
             ForcingInterval::EachCycle => {
                 clock.split.map_or(clock.cycle_length(), |steps| steps as f64 * clock.tstep)
             }
@@ -42,7 +44,7 @@ impl Forcing {
             temperature: program.field("T tendency"),
             tracer_mass: program.tracer_field("tracer mass tendency"),
         };
-        let time = program.table("time", |_| 0.0);
+        let time = derived.atmosphere.time;
         let (temperature, interval) = (derived.result, Given(clock.cycle_length()));
         let mut physics =
             Physics { fields, coordinate, interval, temperature, time, tendencies, begun: Vec::new() };
@@ -55,22 +57,16 @@ impl Forcing {
             physics.begun =
                 all.filter(|&field| launches.iter().any(|&launch| program.writes(launch, field))).collect();
         }
+        launches.extend(formulas::declare(program, derived, &physics, &formulas));
         let heating = program.field("theta_dp tendency");
         let kernel = MassAndHeating { physics, heating, tracers, floats: clock.rsplit > 0 };
         launches.push(program.column("forcing", kernel));
 
-        let time = (launches.iter().any(|&launch| program.reads(launch, time))).then(|| TimedTable {
-            table: time,
-            profile: vec![1.0; parameters.levels.count()],
-            of_time: |seconds| seconds,
-        });
-        let set_time = time.iter().map(|_| Action::SetTime { steps_left: 1.0 });
         let increment = Increment { fields, acceleration: tendencies.wind, heating, step: Given(step) };
         Some(Self {
             tendencies,
-            begin_cycle: set_time.chain(launches.into_iter().map(Action::Run)).collect(),
+            begin_cycle: derived.with_inputs(program, &launches),
             apply: program.column("forcing_share", increment),
-            time,
         })
     }
 }

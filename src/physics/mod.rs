@@ -5,6 +5,7 @@
 
 pub mod chemistry;
 mod forcing;
+mod formulas;
 pub mod held_suarez;
 mod process;
 mod settings;

@@ -24,10 +24,10 @@ keys! {
 keys! {
     Isobar, Files;
 
-    /// Each stream's grid: `latlon`, `native`, `box` or `stations`. Unset is `latlon`, unless the
+    /// Each stream's grid: `latlon`, `zonal`, `native`, `box` or `stations`. Unset is `latlon`, unless the
     /// stream has a box or stations.
     output_grid [PerStream]: Word, "", "";
-    /// Longitudes of each stream's `latlon` or `box` grid. 0 follows `interp_nlon`.
+    /// Longitudes of each stream's `latlon`, `zonal` or `box` grid. 0 follows `interp_nlon`.
     output_nlon [PerStream]: Integer(0, GRID_POINTS), "5*0", "";
     /// Its latitudes. 0 follows `interp_nlat`.
     output_nlat [PerStream]: Integer(0, GRID_POINTS), "5*0", "";
@@ -97,9 +97,10 @@ const LEVELS: [&Key; STREAMS] =
 /// A larger pressure level was surely meant in Pa.
 const HIGHEST_HPA: f64 = 2000.0;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum GridKind {
     LatLon,
+    Zonal,
     Native,
     Box,
     Stations,
@@ -107,6 +108,7 @@ enum GridKind {
 
 const GRID_KINDS: &[(&str, GridKind)] = &[
     ("latlon", GridKind::LatLon),
+    ("zonal", GridKind::Zonal),
     ("native", GridKind::Native),
     ("box", GridKind::Box),
     ("stations", GridKind::Stations),
@@ -140,7 +142,8 @@ impl LatLonKeys {
     }
 }
 
-pub fn read_grid(reader: &mut Reader, stream: usize, shared: &LatLonKeys, mesh: &MeshSource) -> Grid {
+/// With whether its rows are averaged.
+pub fn read_grid(reader: &mut Reader, stream: usize, shared: &LatLonKeys, mesh: &MeshSource) -> (Grid, bool) {
     let kind = if reader.optional::<String>(Key::output_grid.of(stream)).is_some() {
         reader.choice(Key::output_grid.of(stream), GRID_KINDS)
     } else if reader.is_given(BOXES[stream - 1]) {
@@ -150,8 +153,8 @@ pub fn read_grid(reader: &mut Reader, stream: usize, shared: &LatLonKeys, mesh: 
     } else {
         GridKind::LatLon
     };
-    match kind {
-        GridKind::LatLon => Grid::LatLon {
+    let grid = match kind {
+        GridKind::LatLon | GridKind::Zonal => Grid::LatLon {
             size: size(reader, stream, shared, shared.latitudes == Latitudes::WithPoles),
             latitudes: shared.latitudes,
             first_longitude: shared.first_longitude,
@@ -162,7 +165,8 @@ pub fn read_grid(reader: &mut Reader, stream: usize, shared: &LatLonKeys, mesh: 
             regional_box(reader, BOXES[stream - 1], size, mesh)
         }
         GridKind::Stations => Grid::Stations(stations(reader, stream, mesh)),
-    }
+    };
+    (grid, kind == GridKind::Zonal)
 }
 
 /// `None` leaves the size to the mesh. A grid that includes its edges needs a point on each.
@@ -190,7 +194,7 @@ fn size(reader: &mut Reader, stream: usize, shared: &LatLonKeys, includes_edges:
 }
 
 fn is_sphere(mesh: &MeshSource) -> bool {
-    matches!(mesh, MeshSource::CubedSphere { .. } | MeshSource::Icosahedral { .. })
+    mesh.is_planar() == Some(false)
 }
 
 fn regional_box(reader: &mut Reader, key: &'static Key, size: Option<GridSize>, mesh: &MeshSource) -> Grid {

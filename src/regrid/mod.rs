@@ -19,7 +19,7 @@ mod vertical;
 pub use horizontal::Remapper;
 pub use keys::{LatLonKeys, read_grid, read_interpolation, read_vertical};
 pub use locate::Claim;
-pub use rows::row_areas;
+pub use rows::{row_areas, row_means};
 pub use settings::{Grid, GridSize, Interpolation, Latitudes, Station, VerticalAxis};
 pub use stencil::{FILL_VALUE, Method, Source};
 pub use target_arrays::{TargetArrays, TargetCounts};

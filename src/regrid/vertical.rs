@@ -2,10 +2,12 @@
 
 use super::settings::VerticalAxis;
 use crate::backend::Program;
-use crate::fields::{AirColumn, Layers, Variable};
+use crate::dynamics::last_above;
+use crate::dynamics::thermodynamics::exner;
+use crate::fields::{Air, AirColumn, Layers, Variable};
 use crate::kernel::maths::ln;
-use crate::kernel::{Column, Int, Level, Point, Primitives, Profile, Real, Table};
-use crate::numerics::constants::GRAVITY;
+use crate::kernel::{Column, Level, Point, Primitives, Profile, Real, Table};
+use crate::numerics::constants::{GRAVITY, R_DRY};
 
 /// Where a column's coordinate at the model's top and at the ground is kept, in the margin of its profile.
 const TOP: isize = -1;
@@ -18,6 +20,7 @@ pub struct OutputLevels {
     wanted: Table,
     pub count: usize,
     are_pressures: bool,
+    extrapolates: bool,
 }
 
 /// For each output level, the model level above it and how far it lies towards the next. They serve every variable
@@ -26,7 +29,7 @@ pub struct OutputLevels {
 pub struct Brackets {
     levels: OutputLevels,
     level: Profile,
-    /// NaN below the ground and above the model's top.
+    /// NaN above the model's top, and below the ground unless that is filled.
     fraction: Profile,
     /// The last model level.
     lowest: i32,
@@ -34,13 +37,18 @@ pub struct Brackets {
 
 impl OutputLevels {
     /// `None` for the model's own levels.
-    pub fn declare(program: &mut Program, axis: &VerticalAxis) -> Option<Self> {
+    pub fn declare(program: &mut Program, axis: &VerticalAxis, extrapolates: bool) -> Option<Self> {
         let (wanted, are_pressures) = match axis {
             VerticalAxis::Model => return None,
             VerticalAxis::Pressure(pressures) => (pressures.clone(), true),
             VerticalAxis::Height(heights) => (heights.iter().map(|z| -GRAVITY * z).collect(), false),
         };
-        Some(Self { count: wanted.len(), wanted: program.table_of("output levels", wanted), are_pressures })
+        Some(Self {
+            count: wanted.len(),
+            wanted: program.table_of("output levels", wanted),
+            are_pressures,
+            extrapolates,
+        })
     }
 
     /// `ground` is the pressure there. The first profile is free again afterwards.
@@ -72,7 +80,10 @@ impl OutputLevels {
             } else {
                 self.share(wanted, k.at(coordinate, found), k.at(coordinate, found + 1))
             };
-            let is_in_the_air = wanted.ge(k.fixed(coordinate, TOP)) & wanted.le(k.fixed(coordinate, GROUND));
+            let mut is_in_the_air = wanted.ge(k.fixed(coordinate, TOP));
+            if !self.extrapolates {
+                is_in_the_air = is_in_the_air & wanted.le(k.fixed(coordinate, GROUND));
+            }
             k.set(level, found.to_real());
             k.set(fraction, is_in_the_air.select(share, f64::NAN));
         }
@@ -102,22 +113,31 @@ impl OutputLevels {
     }
 }
 
-/// The last level up to `last` whose coordinate is at most `wanted`, or 0. It halves the range at each step.
-#[inline(always)]
-fn last_above<L: Level>(k: L, coordinate: Profile, wanted: L::R, last: i32) -> Int<L::R> {
-    let mut found = Int::from(0);
-    for bit in (0..last.checked_ilog2().map_or(0, |highest| highest + 1)).rev() {
-        let further = (found + (1 << bit)).min(last);
-        found = k.at(coordinate, further).le(wanted).select_int(further, found);
-    }
-    found
-}
-
 impl Brackets {
-    /// A variable at an output level, from its profile on the model's levels; NaN outside the air. Beyond its
-    /// outermost levels it keeps their value, but geopotential and pressure go on as between the nearest two.
+    /// A variable at an output level, from its profile on the model's levels.
     #[inline(always)]
-    pub fn interpolate<L: Level>(self, k: L, variable: Variable, values: Profile) -> L::R {
+    pub fn value<L: Level>(self, air: Air<L>, variable: Variable, values: Profile) -> L::R {
+        let (k, within) = (air.k, self.interpolate(air.k, variable, values));
+        let is_thermal = matches!(variable, Variable::T | Variable::Th | Variable::Rho);
+        if !(self.levels.extrapolates && (is_thermal || matches!(variable, Variable::Geo | Variable::GeoI))) {
+            return within;
+        }
+        let (below, pressure) = (air.below_ground(), k.table(self.levels.wanted));
+        if !is_thermal {
+            return pressure.gt(below.pressure).select(below.geopotential_at(pressure), within);
+        }
+        let temperature = below.temperature_at(pressure);
+        let extended = match variable {
+            Variable::T => temperature,
+            Variable::Th => temperature / exner(pressure),
+            _ => pressure / (temperature * R_DRY),
+        };
+        pressure.gt(below.lowest_pressure).select(extended, within)
+    }
+
+    /// NaN outside the air. Beyond its outermost levels a variable keeps their value, but geopotential and pressure go on as between the nearest two.
+    #[inline(always)]
+    fn interpolate<L: Level>(self, k: L, variable: Variable, values: Profile) -> L::R {
         let (level, fraction) = (k.get(self.level).truncated(), k.get(self.fraction));
         let (above, below) = (k.at(values, level), k.at(values, (level + 1).min(self.lowest)));
         let extended = above + fraction * (below - above);

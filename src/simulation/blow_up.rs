@@ -1,10 +1,10 @@
 //! Turns a kernel's alarm or a device's failure into one message for all ranks.
 
 use super::Simulation;
+use super::wording::place_of;
 use crate::backend::Alarm;
 use crate::dynamics::BlowUp;
 use crate::error::{Error, Result};
-use crate::mesh::Geometry;
 
 /// What went wrong on one rank. The earliest is reported, so that the message does not depend on
 /// the layout.
@@ -29,7 +29,7 @@ impl Simulation {
 
     /// What a device's outcome at the end of a step means.
     pub fn trouble_by(&self, step: u64, outcome: Result<Option<Alarm>>) -> Option<Trouble> {
-        match outcome {
+        match self.lost_data.clone().map_or(outcome, Err) {
             Ok(alarm) => {
                 alarm.map(|alarm| Trouble { step, alarm: Some(alarm), error: self.describe(step, alarm) })
             }
@@ -39,12 +39,10 @@ impl Simulation {
 
     /// Gives every rank the earliest trouble of any rank.
     pub fn agree_on(&self, trouble: Option<Trouble>) -> Result<()> {
-        let key = trouble.as_ref().map_or([u64::MAX; 4], |trouble| match trouble.alarm {
-            Some(Alarm { code, node_id, level }) => [trouble.step, code.into(), node_id, level as u64],
-            None => [trouble.step, 0, 0, 0],
-        });
-        let is_earliest = self.ranks.all_gather(&[key]).iter().all(|other| key <= *other);
-        self.ranks.agree(trouble.filter(|_| is_earliest).map_or(Ok(()), |trouble| Err(trouble.error)))
+        self.ranks.agree_on_first(trouble.map(|Trouble { step, alarm, error }| match alarm {
+            Some(Alarm { code, node_id, level }) => ([step, code.into(), node_id, level as u64], error),
+            None => ([step, 0, 0, 0], error),
+        }))
     }
 
     /// Waits for every rank's device, and fails if anything has gone wrong since the last check.
@@ -56,15 +54,17 @@ impl Simulation {
     fn describe(&self, step: u64, Alarm { code, node_id, level }: Alarm) -> Error {
         let mesh = &self.mesh;
         let node = &mesh.nodes[mesh.nodes.partition_point(|node| node.id < node_id)];
-        let place = match mesh.geometry {
-            Geometry::Sphere => {
-                format!("latitude {:.2}°, longitude {:.2}°", node.lat.to_degrees(), node.lon.to_degrees())
-            }
-            Geometry::Plane { .. } => {
-                let [x, y, _] = node.position.map(|length| length * self.settings.planet.radius);
-                format!("x = {x:.6e} m, y = {y:.6e} m")
-            }
-        };
+        let place = format!("level {}, {}", level + 1, place_of(node, mesh, self.settings.planet.radius));
+        if let Some(formula) = BlowUp::formula(code) {
+            let cause = format!(
+                "{} is not finite at {place}",
+                self.model.derived.sources.formulas.list[formula].quoted()
+            );
+            return match step {
+                0 => Error::input(cause),
+                _ => Error::run(format!("the run stopped by step {step} ({}): {cause}", self.time_at(step))),
+            };
+        }
         let (event, remedy) = match code {
             BlowUp::BEYOND_HALO => (
                 "stopped",
@@ -80,12 +80,9 @@ impl Simulation {
             ),
         };
         Error::run(format!(
-            "the run {event} by step {} ({}): {} at level {}, {place} (column {}); {remedy}",
-            step,
+            "the run {event} by step {step} ({}): {} at {place}; {remedy}",
             self.time_at(step),
-            BlowUp::describe(code),
-            level + 1,
-            node_id + 1,
+            BlowUp::describe(code)
         ))
     }
 }

@@ -15,6 +15,7 @@ pub struct Cycle {
     clock: Clock,
     pub forcing: Option<Forcing>,
     is_forced_each_step: bool,
+    always_needs_omega: bool,
     pub steps: DynamicsSteps,
     transport: Vec<Action>,
     pub semi_lagrangian: Option<TracerStep>,
@@ -50,13 +51,15 @@ impl Cycle {
             .chain(semi_lagrangian.iter().flat_map(|transport| transport.actions.iter().copied()))
             .collect();
         let remap = remap::declare(program, core);
-        let mut forcing = Forcing::declare(program, core, physics, derived);
-        timed_tables.extend(forcing.as_mut().and_then(|forcing| forcing.time.take()));
+        let forcing = Forcing::declare(program, core, physics, derived);
+        let mut physics = forcing.iter().flat_map(|forcing| &forcing.begin_cycle);
+        let always_needs_omega = physics.any(|&launch| program.reads(launch, core.fields.omega));
         let is_forced_each_step = dynamics.forcing == ForcingInterval::EachStep;
         let cycle = Self {
             clock,
             forcing,
             is_forced_each_step,
+            always_needs_omega,
             steps,
             transport,
             semi_lagrangian,
@@ -79,7 +82,10 @@ impl Cycle {
         let between_remaps = split.unwrap_or(steps);
         let between_shares = if self.is_forced_each_step { 1 } else { between_remaps };
         visit(0, Observe(Moment::Start));
-        self.forcing.iter().flat_map(|forcing| &forcing.begin_cycle).for_each(|&action| visit(0, action));
+        self.forcing
+            .iter()
+            .flat_map(|forcing| &forcing.begin_cycle)
+            .for_each(|&launch| visit(0, Run(launch)));
         for step in 0..steps {
             let mut visit = |action| visit(step, action);
             let (substep, taken) = (step % substeps, step + 1);
@@ -140,7 +146,7 @@ impl Cycle {
         }
     }
 
-    /// Advances from `first_step`. ω̄ is updated only `with_omega`. Collective.
+    /// Advances from `first_step`. ω̄ is updated only `with_omega`, or if the forcing reads it. Collective.
     pub fn advance(
         &self,
         device: &mut Device,
@@ -148,7 +154,7 @@ impl Cycle {
         with_omega: bool,
         observe: &mut dyn FnMut(Moment, &mut Device),
     ) {
-        let mut begun = None;
+        let (mut begun, with_omega) = (None, with_omega || self.always_needs_omega);
         self.each_action(self.clock.rsplit.max(1), self.clock.qsplit, with_omega, &mut |step, action| {
             let step = first_step + step as u64;
             if begun.replace(step) != Some(step) {

@@ -1,10 +1,12 @@
 //! The files that a run starts from. `run` and `check` both open them here, so they refuse the same.
 
+use super::model::Model;
 use super::settings::Settings;
-use crate::cases::InitialState;
+use super::surfaces::Surfaces;
 use crate::error::{Error, Result};
 use crate::fields::Variable;
-use crate::ingest::{Atmosphere, read_ground};
+use crate::fields::formulas::Purpose;
+use crate::ingest::{Atmosphere, Feed, read_ground};
 use crate::numerics::constants::P0;
 use crate::storage::{Checkpoint, Columns, Run, Search, Start};
 
@@ -16,30 +18,43 @@ pub struct Inputs {
     pub checkpoint: Option<Checkpoint>,
     /// At each local node.
     pub surface_geopotential: Vec<f64>,
+    /// The same, for a new run.
+    pub surface_pressure: Vec<f64>,
     /// The air of a new run that starts from data.
     pub atmosphere: Option<Atmosphere>,
+    /// With the records that the run starts between.
+    pub feed: Feed,
 }
 
 impl Inputs {
     /// Changes nothing on disk. Collective.
-    pub fn open(settings: &Settings, run: &Run, case: &dyn InitialState, search: &Search) -> Result<Self> {
-        let checkpoint = Checkpoint::open(run, Columns::OfMesh, search)?;
-        let configured = match &settings.case.topography {
+    pub fn open(settings: &Settings, run: &Run, model: &Model, search: &Search) -> Result<Self> {
+        let (checkpoint, case) = (Checkpoint::open(run, Columns::OfMesh, search)?, model.case.as_ref());
+        let continued = checkpoint.as_ref().filter(|_| matches!(run.restart.start, Start::Continue(_)));
+        let first_step = continued.map_or(0, Checkpoint::step);
+        let mut feed = Feed::new(&settings.data, run, first_step)?;
+        let mut surfaces = Surfaces { run, formulas: &model.derived.sources.formulas, feed: &mut feed };
+
+        let ground = match &settings.case.topography {
             Some(topography) => read_ground(run, topography)?,
             None => run.mesh.nodes.iter().map(|node| case.surface_geopotential(node)).collect(),
         };
+        let mut surface_geopotential = surfaces.ground(ground)?;
+        let (mut atmosphere, mut surface_pressure) = (None, Vec::new());
         if let Some(restored) = &checkpoint {
-            let surface_geopotential = ground_of_restart(settings, run, restored, configured)?;
-            return Ok(Self { checkpoint, surface_geopotential, atmosphere: None });
+            surface_geopotential = ground_of_restart(settings, run, restored, surface_geopotential)?;
+        } else {
+            atmosphere = initial_atmosphere(settings, run, &surface_geopotential)?;
+            let columns = run.mesh.nodes.iter().zip(&surface_geopotential);
+            let own = match &atmosphere {
+                Some(atmosphere) => atmosphere.surface_pressure.clone(),
+                None => columns.map(|(node, &ground)| case.surface_pressure(node, ground)).collect(),
+            };
+            surface_pressure = surfaces.pressure(&surface_geopotential, own)?;
+            check_levels_under(&surface_pressure, run)?;
         }
-        let atmosphere = initial_atmosphere(settings, run, &configured)?;
-        let columns = run.mesh.nodes.iter().zip(&configured);
-        let pressures = match &atmosphere {
-            Some(atmosphere) => &atmosphere.surface_pressure,
-            None => &columns.map(|(node, &ground)| case.surface_pressure(node, ground)).collect(),
-        };
-        check_levels_under(pressures, run)?;
-        Ok(Self { checkpoint, surface_geopotential: configured, atmosphere })
+        run.world.agree(feed.fetch(first_step as f64 * run.clock.tstep))?;
+        Ok(Self { checkpoint, surface_geopotential, surface_pressure, atmosphere, feed })
     }
 }
 
@@ -58,21 +73,23 @@ fn ground_of_restart(
 ) -> Result<Vec<f64>> {
     let mut stored = vec![0.0; configured.len()];
     checkpoint.read(run, &Variable::Geos.to_string(), &mut stored)?;
-    let named = run.topography;
+    let has_formula = settings.formulas.purposes().any(|purpose| purpose == Purpose::SurfaceHeight);
+    let of_file = run.topography.map(|path| path.display().to_string());
+    let named = has_formula.then(|| Purpose::SurfaceHeight.to_string()).or(of_file);
     let moved = run.world.largest(stored.iter().zip(&configured).map(|(stored, own)| (stored - own).abs()));
     let highest = run.world.largest(stored.iter().map(|stored| stored.abs()));
     let has_own_ground = named.is_some() || !settings.case.case().takes_topography;
     if !has_own_ground || moved <= GROUND_TOLERANCE * highest.max(1.0) {
         return Ok(stored);
     }
-    let source = named.map_or(settings.case.name.clone(), |path| path.display().to_string());
+    let source = named.as_ref().unwrap_or(&settings.case.name);
     let difference = format!("its ground differs from that of {source} by up to {moved:.6} m2/s2");
     if matches!(run.restart.start, Start::Continue(_)) {
         let cause = format!("{difference}; runtype = 2 starts a new count from its state");
         return Err(Error::in_file(checkpoint.path(), cause));
     }
     if run.world.is_root() {
-        let taken = if named.is_some() { &source } else { "the checkpoint" };
+        let taken = if named.is_some() { source } else { "the checkpoint" };
         log::warn!("{}: {difference}; the run takes that of {taken}", checkpoint.path().display());
     }
     Ok(if named.is_some() { configured } else { stored })

@@ -121,10 +121,12 @@ impl MemoryNeed {
         };
         let initial =
             settings.case.initial.as_ref().map_or(0, |_| (FIELDS_OF_DATA + settings.tracers.count) * nlev);
-        let initial = 8 * initial as u64 * domain.nodes / ranks as u64;
+        // The first two records of data wait on the host, and then the next.
+        let data: usize = settings.formulas.data.iter().map(|shape| 3 * shape.levels.len().max(1)).sum();
+        let [initial, data] = [initial, data].map(|planes| 8 * planes as u64 * domain.nodes / ranks as u64);
         let [on_host, on_gpu] = if self.device == 0 { [arena, 0] } else { [0, arena] };
         Ok(Self {
-            host: self.host + on_host + history.host + checkpoint.max(initial),
+            host: self.host + on_host + history.host + checkpoint.max(initial) + data,
             more_on_writer: self.more_on_writer + history.more_on_writer + slabs,
             device: self.device + on_gpu,
         })

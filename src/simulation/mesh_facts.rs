@@ -29,9 +29,7 @@ impl MeshFacts {
     ) -> Result<(LocalMesh, Self)> {
         let (radius, notices) = (settings.planet.radius, global_mesh.notices().to_vec());
         let mesh = global_mesh.build(assignment, ranks)?;
-        let planar = mesh.geometry != Geometry::Sphere;
-        let of_case = settings.case.case().objection_to_geometry(planar);
-        if let Some(objection) = of_case.or(settings.physics.objection_to_geometry(planar)) {
+        if let Some(objection) = settings.objection_to_geometry(mesh.geometry != Geometry::Sphere) {
             return Err(Error::input(objection));
         }
         let statistics = mesh.statistics(ranks);

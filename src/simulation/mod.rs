@@ -18,6 +18,7 @@ mod running;
 mod settings;
 mod signals;
 mod start;
+mod surfaces;
 mod time_loop;
 mod whole_run;
 mod wording;

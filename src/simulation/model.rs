@@ -3,7 +3,7 @@
 use super::cycle::Cycle;
 use super::settings::Settings;
 use crate::backend::{Device, Program, Shape};
-use crate::cases::{Conditions, InitialState};
+use crate::cases::{Conditions, InitialFormulas, InitialState};
 use crate::diagnostics::Diagnostics;
 use crate::dynamics::settings::Clock;
 use crate::dynamics::stability::Stability;
@@ -16,10 +16,12 @@ use crate::storage::{HistorySettings, Recorder, Recording};
 pub struct Model {
     pub core: Dycore,
     pub case: Box<dyn InitialState>,
+    pub initial_formulas: InitialFormulas,
     pub cycle: Cycle,
     pub derived: Derived,
     pub diagnostics: Diagnostics,
     pub recorder: Recorder,
+    pub reads_time: bool,
 }
 
 impl Model {
@@ -53,7 +55,10 @@ impl Model {
         };
         let mut program = Program::new(shape);
         let core = Dycore::declare(&mut program, parameters);
-        let mut derived = Derived::declare(&mut program, &core);
+        let formulas =
+            settings.formulas.compile(geometry != Geometry::Sphere).expect("the mesh suits the formulas");
+        let mut derived = Derived::declare(&mut program, &core, formulas, &settings.formulas.data);
+        let initial_formulas = InitialFormulas::declare(&mut program, &mut derived);
         let cycle = Cycle::declare(&mut program, &core, case.as_ref(), &settings.physics, &mut derived);
         let for_checkpoints = [Variable::Ps, Variable::Geos, Variable::T];
         let for_initial_states = [Variable::Zeta];
@@ -67,7 +72,8 @@ impl Model {
         let tendencies = cycle.forcing.as_ref().map(|forcing| forcing.tendencies);
         let diagnostics = Diagnostics::declare(&mut program, &core, &mut derived, tendencies);
         let recorder = Recorder::declare(&mut program, &mut derived, recording);
-        (Self { core, case, cycle, derived, diagnostics, recorder }, program)
+        let reads_time = program.is_read(derived.atmosphere.time);
+        (Self { core, case, initial_formulas, cycle, derived, diagnostics, recorder, reads_time }, program)
     }
 
     pub fn clock_for(settings: &Settings, stability: Stability) -> Clock {
@@ -77,9 +83,10 @@ impl Model {
 
     /// The program on a stand-in for the mesh. Good for sizes and for kernels' code.
     pub fn without_mesh(settings: &Settings, shape: Shape) -> Program {
-        let geometry = match settings.case.case().objection_to_geometry(false) {
-            None => Geometry::Sphere,
-            Some(_) => Geometry::Plane { lower: [0.0; 2], upper: [1.0; 2] },
+        let needs_plane = settings.case.case().objection_to_geometry(false).is_some();
+        let geometry = match settings.formulas.planar().unwrap_or(needs_plane) {
+            false => Geometry::Sphere,
+            true => Geometry::Plane { lower: [0.0; 2], upper: [1.0; 2] },
         };
         let (planar, stability) = (geometry != Geometry::Sphere, Stability::stand_in(settings.planet.radius));
         let recording = Recording::stand_in(&settings.history, &Self::clock_for(settings, stability), planar);

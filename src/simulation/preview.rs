@@ -7,7 +7,6 @@ use super::model::Model;
 use super::settings::Settings;
 use super::{Description, FreeMemory, MemoryNeed};
 use crate::backend::{DeviceChoice, Hardware, Shape};
-use crate::cases::InitialState;
 use crate::error::Result;
 use crate::ingest::check_ground;
 use crate::mesh::{Assignment, Geometry, GlobalMesh, MeshSource};
@@ -59,7 +58,7 @@ pub fn preview(settings: &Settings, ranks: Option<usize>, world: &Communicator) 
     let recorded = settings.recorded();
     let run = settings.for_files(&recorded, model.clock(), &model.core.parameters.levels, &mesh, world);
     let columns = if refinement == 1.0 { Columns::OfMesh } else { Columns::Unbuilt(size.nodes) };
-    try_inputs(settings, &run, model.case.as_ref(), columns, &mut description)?;
+    try_inputs(settings, &run, &model, columns, &mut description)?;
     let restart_dir = settings.restart.every.map(|_| &settings.restart.dir);
     world.on_root(|| {
         [&settings.output_dir]
@@ -76,7 +75,7 @@ pub fn preview(settings: &Settings, ranks: Option<usize>, world: &Communicator) 
 fn try_inputs(
     settings: &Settings,
     run: &Run,
-    case: &dyn InitialState,
+    model: &Model,
     columns: Columns,
     description: &mut Description,
 ) -> Result<()> {
@@ -93,7 +92,7 @@ fn try_inputs(
                 }
                 Checkpoint::open(run, columns, &search)?
             }
-            _ => Inputs::open(settings, run, case, &search)?.checkpoint,
+            _ => Inputs::open(settings, run, model, &search)?.checkpoint,
         };
         let Some(checkpoint) = checkpoint else { return Ok(None) };
         checkpoint.verify(run)?;

@@ -4,6 +4,7 @@ use super::Simulation;
 use super::console::years_per_day;
 use super::gpus::RankGpu;
 use crate::backend::ACCOUNTS;
+use crate::fields::formulas::Purpose;
 use crate::transport::semi_lagrangian::Tally;
 
 #[derive(Clone, Debug, serde::Serialize)]
@@ -95,7 +96,13 @@ impl Report {
         let clock = simulation.model.clock();
         let state_hash = format!("{:016x}", simulation.state_hash());
         let mass_drift = (simulation.budget().mass - simulation.baseline.mass) / simulation.baseline.mass;
-        let is_steady = simulation.model.case.is_steady() && simulation.settings.case.initial.is_none();
+        let is_steady = simulation.model.case.is_steady()
+            && simulation.settings.case.initial.is_none()
+            && simulation
+                .settings
+                .formulas
+                .purposes()
+                .all(|purpose| matches!(purpose, Purpose::Definition(_)));
         let wind_error_l2 = is_steady.then(|| wind_error(simulation));
         let [peak_host_bytes, peak_device_bytes] = simulation.peak_bytes();
         let seconds_per_step =

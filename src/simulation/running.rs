@@ -10,7 +10,8 @@ use super::settings::Settings;
 use crate::backend::{Account, Device};
 use crate::diagnostics::{Baseline, Budget, CycleBudget, StateSummary, figures, model_time};
 use crate::dynamics::Moment;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::ingest::Feed;
 use crate::mesh::LocalMesh;
 use crate::numerics::gll::POINTS;
 use crate::parallel::Communicator;
@@ -29,6 +30,9 @@ pub struct Simulation {
     pub device: Device,
     /// One for each history stream that is switched on.
     pub remappers: Vec<Arc<Remapper>>,
+    pub(super) feed: Feed,
+    /// Why the data of the present time are not on this rank's device, if they are not.
+    pub(super) lost_data: Option<Error>,
     pub(super) snapshots: Snapshots,
     /// Dynamics steps since the very start.
     pub step: u64,
@@ -76,6 +80,19 @@ impl Simulation {
             baseline.first_cycle = model.diagnostics.budget(&device.totals()).baseline();
         }
         *step += model.clock().steps_per_cycle();
+        self.keep_time();
+    }
+
+    /// Gives the kernels the time of the present step, and the data of that time.
+    pub(super) fn keep_time(&mut self) {
+        let Self { model, device, feed, lost_data, .. } = self;
+        let seconds = self.step as f64 * model.clock().tstep;
+        if model.reads_time {
+            device.write_table(model.derived.atmosphere.time, |_| seconds);
+        }
+        if lost_data.is_none() {
+            *lost_data = feed.upload(device, &model.derived.sources.data, seconds).err();
+        }
     }
 
     pub fn state_hash(&mut self) -> u64 {

@@ -12,10 +12,14 @@ use super::mesh_facts::MeshFacts;
 use super::model::Model;
 use super::running::Simulation;
 use super::settings::Settings;
+use super::wording::place_of;
 use crate::backend::{Device, GpuAwareMpi, Hardware, Shape};
-use crate::cases::initialise;
+use crate::cases::Upload;
 use crate::diagnostics::Baseline;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::fields::Variable;
+use crate::fields::formulas::Purpose;
+use crate::ingest::Atmosphere;
 use crate::mesh::{Assignment, Geometry, GlobalMesh};
 use crate::parallel::Communicator;
 use crate::regrid::TargetCounts;
@@ -95,24 +99,12 @@ impl Simulation {
         let recorded = settings.recorded();
         let run = settings.for_files(&recorded, model.clock(), &model.core.parameters.levels, &mesh, ranks);
         let opening = Instant::now();
-        let Inputs { checkpoint: restored, surface_geopotential, atmosphere } =
-            Inputs::open(&settings, &run, model.case.as_ref(), search)?;
+        let Inputs { checkpoint: restored, surface_geopotential, surface_pressure, atmosphere, feed } =
+            Inputs::open(&settings, &run, &model, search)?;
         let opening = opening.elapsed();
         let mut device = Device::new(hardware, program, plan, &mesh, &settings.execution, ranks)?;
         model.settle(&mut device, &mesh, ranks, &surface_geopotential);
         let remappers = grids.upload(&mut device, &model.recorder);
-        if restored.is_none() {
-            let from_data = atmosphere.map(|atmosphere| atmosphere.under(model.case.as_ref()));
-            initialise(
-                from_data.as_ref().map_or(model.case.as_ref(), |state| state),
-                &model.core,
-                &model.derived,
-                &mut device,
-                &mesh,
-                &surface_geopotential,
-                settings.case.perturbation,
-            );
-        }
 
         let (ranks, baseline) = (ranks.clone(), Baseline::default());
         let mut simulation = Self {
@@ -124,6 +116,8 @@ impl Simulation {
             description,
             device,
             remappers,
+            feed,
+            lost_data: None,
             snapshots,
             step: 0,
             baseline,
@@ -134,10 +128,41 @@ impl Simulation {
             checkpoint::restore(&mut simulation, restored)?;
             simulation.restart_seconds = (opening + restoring.elapsed()).as_secs_f64();
         }
+        simulation.keep_time();
+        if restored.is_none() {
+            simulation.initialise(atmosphere, &surface_geopotential, &surface_pressure)?;
+        }
         if simulation.baseline.first_cycle.is_empty() {
             simulation.baseline.mass = simulation.budget().mass;
         }
         simulation.check_health()?;
         Ok((simulation, restored))
+    }
+
+    fn initialise(
+        &mut self,
+        from_data: Option<Atmosphere>,
+        ground: &[f64],
+        surface_pressure: &[f64],
+    ) -> Result<()> {
+        let Self { model, device, mesh, settings, .. } = self;
+        let mut upload = Upload { core: &model.core, derived: &model.derived, device, mesh };
+        let mut air = match from_data {
+            Some(atmosphere) => upload.case(&atmosphere.under(model.case.as_ref()), ground, surface_pressure),
+            None => upload.case(model.case.as_ref(), ground, surface_pressure),
+        };
+        upload.formulas(&model.initial_formulas, &mut air);
+        if let Some(perturbation) = settings.case.perturbation {
+            upload.noise(perturbation, &mut air);
+        }
+        let (levels, formula) =
+            (settings.levels.count(), model.derived.sources.formulas.find(Purpose::Initial(Variable::T)));
+        let too_cold =
+            formula.zip(air.iter().position(|air| air.temperature <= 0.0)).map(|(formula, index)| {
+                let (node, level) = (&mesh.nodes[index / levels], index % levels + 1);
+                let (formula, place) = (formula.quoted(), place_of(node, mesh, settings.planet.radius));
+                (node.id, Error::input(format!("{formula} is not above 0 K at level {level}, {place}")))
+            });
+        self.ranks.agree_on_first(too_cold)
     }
 }

@@ -1,6 +1,22 @@
 //! Phrases that the plan and its notices share.
 
+use crate::mesh::{Geometry, LocalMesh, Node};
+
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `radius` is in metres.
+pub(super) fn place_of(node: &Node, mesh: &LocalMesh, radius: f64) -> String {
+    let place = match mesh.geometry {
+        Geometry::Sphere => {
+            format!("latitude {:.2}°, longitude {:.2}°", node.lat.to_degrees(), node.lon.to_degrees())
+        }
+        Geometry::Plane { .. } => {
+            let [x, y, _] = node.position.map(|length| length * radius);
+            format!("x = {x:.6e} m, y = {y:.6e} m")
+        }
+    };
+    format!("{place} (column {})", node.id + 1)
 }

@@ -86,7 +86,12 @@ impl Output {
         let snapshot = sources.snapshot_fields.map(|fields| fields + sums().count());
         let history =
             History::open(run, device, (sources.recorder, streams), (&writers, &keeper), continued)?;
-        let initial = run.initial_files.iter().filter(|_| restored.is_none()).map(|path| path.as_path());
+        let initial = run
+            .initial_files
+            .iter()
+            .filter(|_| restored.is_none())
+            .chain(run.data_files)
+            .map(|path| path.as_path());
         let mut inputs = restored.map(Checkpoint::path).into_iter().chain(run.topography).chain(initial);
         run.world.on_root(|| {
             if continued.is_none() {

@@ -1,5 +1,6 @@
 //! The run that a file belongs to, and what every file says of it.
 
+use crate::fields::formulas::FormulaSettings;
 use std::path::{Path, PathBuf};
 
 use super::checkpoint::{Restart, RestartFile, Start};
@@ -36,6 +37,8 @@ pub struct Run<'run> {
     pub topography: Option<&'run Path>,
     /// Those that give the air of a new run.
     pub initial_files: &'run [PathBuf],
+    pub data_files: &'run [PathBuf],
+    pub formulas: &'run FormulaSettings,
     pub clock: Clock,
     /// The levels in use, also where the test case makes them.
     pub levels: &'run Hybrid,
@@ -220,4 +223,9 @@ pub fn time_variable(axis: &Dimension, chunk: usize) -> Variable {
         .with("standard_name", "time")
         .with("calendar", "proleptic_gregorian")
         .with("axis", "T")
+}
+
+/// cdo would take the variable for a field on a grid of its own, and then refuse to remap the file.
+pub fn hidden_from_cdo(variable: Variable) -> Variable {
+    variable.with("cdi", "ignore")
 }

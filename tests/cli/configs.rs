@@ -1,11 +1,14 @@
 //! The namelists in configs/.
 
-use crate::support::{SMALL, Sandbox, files_in, repository};
+use crate::support::{SMALL, Sandbox, files_in, needs_data, repository};
 
 #[test]
 fn every_config_passes_check_within_its_stability_limits() {
     let sandbox = Sandbox::new();
     for config in [files_in("configs", "nl"), files_in("configs/bench", "nl")].concat() {
+        if needs_data(&config) {
+            continue;
+        }
         let outcome = sandbox.isobar(["check"]).args([&config]).succeeds();
         outcome.prints("Stable step");
         // The benchmarks set one key for HOMME's sake.

@@ -1,9 +1,9 @@
 //! What the binary offers with no repository beside it.
 
-use crate::support::{Sandbox, files_in};
+use crate::support::{Sandbox, files_in, needs_data};
 
 #[test]
-fn every_config_is_an_example_that_needs_no_other_file() {
+fn every_config_is_an_example_that_names_any_file_that_it_needs() {
     let (sandbox, configs) = (Sandbox::new(), files_in("configs", "nl"));
     let list = sandbox.isobar(["example"]).succeeds();
     assert_eq!(list.stdout.lines().count(), configs.len());
@@ -12,6 +12,10 @@ fn every_config_is_an_example_that_needs_no_other_file() {
         list.prints(&format!("{name} "));
         let text = sandbox.isobar(["example", &name.to_uppercase()]).succeeds().stdout;
         assert_eq!(text, sandbox.text(&config));
+        if needs_data(&config) {
+            sandbox.isobar(["check", "-"]).stdin(text).exits(2).complains_once("there is no file `topo.nc`");
+            continue;
+        }
         let command = if name.ends_with("ne30") { "check" } else { "run" };
         sandbox.isobar([command, "-"]).set("ndays=0 nmax=0 output_frequency=0").stdin(text).succeeds();
     }

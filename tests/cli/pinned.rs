@@ -1,6 +1,6 @@
 //! The state hashes of tests/hashes.txt.
 
-use crate::support::{Sandbox, files_in, repository};
+use crate::support::{Sandbox, files_in, needs_data, repository};
 
 /// The hash of a config, named from the repository's root.
 pub fn pinned_hash(config: &str) -> Option<&'static str> {
@@ -12,7 +12,7 @@ pub fn pinned_hash(config: &str) -> Option<&'static str> {
 fn every_quick_example_gives_its_hash() {
     for path in files_in("configs", "nl") {
         let config = path.to_str().unwrap().strip_prefix(&repository("")).unwrap();
-        if !config.ends_with("ne30.nl") {
+        if !config.ends_with("ne30.nl") && !needs_data(&path) {
             let sandbox = Sandbox::new();
             sandbox.isobar(["run", "--out", "."]).args([&path]).set("ndays=0 nmax=12").succeeds();
             assert_eq!(sandbox.json("report.json")["state_hash"].as_str(), pinned_hash(config), "{config}");

@@ -65,6 +65,11 @@ pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
     files
 }
 
+/// Whether an example says that it starts from a user's files. own_data/nudging.rs runs those.
+pub fn needs_data(example: &Path) -> bool {
+    std::fs::read_to_string(example).unwrap().lines().next().is_some_and(|line| line.contains("It needs"))
+}
+
 /// The largest magnitude, or NaN if there is one.
 pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
     values.into_iter().map(f64::abs).max_by(f64::total_cmp).unwrap()

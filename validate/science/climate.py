@@ -1,19 +1,18 @@
-"""Held and Suarez's (1994) climate: the zonal-mean jets after 200 days of spin-up."""
+"""Held and Suarez's (1994) climate: the zonal-mean jets and their eddies, after a spin-up."""
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from .check import Check, Data, Finding
-from .model import TENSOR_VISCOSITY, Model, cubed_sphere, daily
+from .model import TENSOR_VISCOSITY, Array, Model, cubed_sphere
 
-LEVELS_HPA = [25, 50, 100, 150, 175, 200, 225, 250, 275, 300, 350, 400, 500, 600, 700, 800, 850, 900]
+LEVELS_HPA = [25, 50, 100, 150, 175, 200, 225, 250, 275, 300, 350, 400, 500, 600, 700, 750, 800, 850, 900]
+PRODUCTS = {"UV": ("u", "v"), "VT": ("v", "T"), "TT": ("T", "T"), "UU": ("u", "u"), "VV": ("v", "v")}
 
 
 def measure(model: Model, full: bool) -> Data:
-    """The climate is the mean of daily records. A time mean samples every cycle, which costs a GPU
-    more than the model does, so it covers only the last days, to show that daily records suffice."""
-    ne, levels, spin_up, days, last_days = (22, 20, 200, 1200, 10) if full else (7, 12, 120, 240, 10)
-    pressures = ",".join(map(str, LEVELS_HPA))
+    """Eddies are the departures from the mean over longitude and over each stretch of the run."""
+    ne, levels, stretch, days = (30, 30, 200, 1200) if full else (7, 12, 120, 240)
     keys = {
         "test_case": "held_suarez0",
         "nlev": levels,
@@ -22,75 +21,109 @@ def measure(model: Model, full: bool) -> Data:
         **TENSOR_VISCOSITY,
         "nu_top": 2.5e5,
         "hypervis_subcycle_tom": 1,
-        **daily("u", "T"),
-        "output_varnames2": "u",
+        "perturbation": 0.01,
+        "define": ",".join(f"{name}={a}*{b}" for name, (a, b) in PRODUCTS.items()),
+        "output_varnames1": ",".join(["u", "v", "T", *PRODUCTS]),
+        "output_varnames2": "v",
         "output_timeunits": "1,1",
-        "output_frequency": f"1,{last_days}",
-        "output_start_time": f"{spin_up + 1},{days - last_days}",
-        "output_mean": ".false.,.true.",
-        "output_float32": ".true.,.true.",
+        "output_frequency": f"{stretch},10",
+        "output_start_time": f"{stretch},{stretch}",
+        "output_mean": ".true.,.false.",
+        "output_grid": "zonal,latlon",
         "output_vertical": "pressure,pressure",
-        "output_levels1": pressures,
-        "output_levels2": pressures,
-        "interp_nlon": 32,
+        "output_levels1": ",".join(map(str, LEVELS_HPA)),
+        "output_levels2": 250,
+        "interp_nlon": 128,
         "interp_nlat": 90,
         "interp_gridtype": 3,
     }
     run = model.start("held-suarez", keys).result()
-    wind, temperature = (np.nanmean(run.history(name), axis=-1) for name in ("u", "T"))
+    eddies = {
+        name: (run.history(name) - run.history(a) * run.history(b)).mean(axis=0)
+        for name, (a, b) in PRODUCTS.items()
+    }
     return {
         "ne": np.array(ne),
-        "days": np.array([spin_up, days]),
+        "days": np.array([stretch, days]),
         "lat": run.history("lat"),
         "hpa": run.history("plev") / 100,
-        "u": wind.mean(axis=0),
-        "T": temperature.mean(axis=0),
-        "u_by_halves": np.array([half.mean(axis=0) for half in np.array_split(wind, 2)]),
-        "u_last_days": np.array(
-            [wind[-last_days:].mean(axis=0), np.nanmean(run.history("u", 2)[-1], axis=-1)]
-        ),
-        "mass_drift": np.array(run.report["mass_drift"]),
+        "u": run.history("u").mean(axis=0),
+        "T": run.history("T").mean(axis=0),
+        "momentum_flux": eddies["UV"],
+        "heat_flux": eddies["VT"],
+        "T_variance": eddies["TT"],
+        "kinetic_energy": (eddies["UU"] + eddies["VV"]) / 2,
+        "v_spectrum": (abs(np.fft.rfft(run.history("v", 2))) ** 2).sum(axis=(0, 1, 2))[1:],
     }
 
 
+def peak(data: Data, field: Array, side: int) -> tuple[float, float, float]:
+    """The greatest value in a hemisphere, with its latitude and pressure."""
+    masked = np.where(side * data["lat"] > 0, field, np.nan)
+    level, row = np.unravel_index(np.nanargmax(masked), field.shape)
+    return field[level, row], abs(data["lat"][row]), data["hpa"][level]
+
+
 def judge(data: Data, full: bool) -> list[Finding]:
-    speeds, latitudes, pressures = (
-        ((27, 34), (40, 50), (200, 300)) if full else ((22, 40), (30, 55), (150, 350))
-    )
+    # For each peak: its size, latitude and pressure. The coarse mesh has weaker eddies, nearer the equator.
+    bounds = {
+        "u": ("jet, m/s", [(27, 34), (40, 50), (200, 300)], [(22, 40), (30, 55), (150, 350)]),
+        "momentum_flux": (
+            "poleward eddy flux of momentum, m2/s2",
+            [(55, 90), (28, 42), (175, 300)],
+            [(30, 100), (20, 45), (150, 350)],
+        ),
+        "heat_flux": (
+            "poleward eddy flux of heat, K m/s",
+            [(16, 26), (32, 48), (750, 900)],
+            [(8, 30), (25, 55), (600, 900)],
+        ),
+        "T_variance": (
+            "eddy variance of temperature, K2",
+            [(32, 52), (35, 52), (700, 900)],
+            [(15, 60), (25, 60), (600, 900)],
+        ),
+        "kinetic_energy": (
+            "eddy kinetic energy, m2/s2",
+            [(300, 520), (35, 55), (200, 350)],
+            [(100, 520), (25, 60), (150, 400)],
+        ),
+    }
     findings = []
-    for name, side in (("northern", data["lat"] > 0), ("southern", data["lat"] < 0)):
-        wind = data["u"][:, side]
-        level, row = np.unravel_index(np.argmax(wind), wind.shape)
-        findings += [
-            Finding(f"{name} jet, m/s", wind[level, row], *speeds),
-            Finding("its latitude, degrees", abs(data["lat"][side][row]), *latitudes),
-            Finding("its pressure, hPa", data["hpa"][level], *pressures),
-        ]
-    sampled, averaged = data["u_last_days"]
+    for field, (title, fine, coarse) in bounds.items():
+        for hemisphere, side in (("northern", 1), ("southern", -1)):
+            found = peak(data, data[field] * (side if field.endswith("flux") else 1), side)
+            names = (f"{hemisphere} {title}", "its latitude, degrees", "its pressure, hPa")
+            limits = fine if full else coarse
+            findings += [Finding(*row[:2], *row[2]) for row in zip(names, found, limits, strict=True)]
+    spectrum = data["v_spectrum"]
     return [
         *findings,
         Finding("tropical wind at 900 hPa, m/s", data["u"][-1, abs(data["lat"]) < 20].mean(), most=-1),
         Finding(
-            "daily records less the time mean over the last days, m/s",
-            np.nanmax(abs(sampled - averaged)),
-            most=1.5,
+            "share of v's variance in wavenumbers 4, 8, ...", spectrum[3::4].sum() / spectrum.sum(), most=0.35
         ),
     ]
 
 
 def draw(data: Data, figure: Figure) -> None:
+    figure.set_figheight(1.8 * figure.get_figheight())
     figure.suptitle(
         f"Held-Suarez, ne = {data['ne']}: zonal means over days {data['days'][0]} to {data['days'][1]}"
     )
     panels = [
         ("u", "wind, m/s", np.arange(-36, 37, 4), "RdBu_r"),
         ("T", "temperature, K", np.arange(180, 311, 10), "viridis"),
+        ("momentum_flux", "u'v', m²/s²", np.arange(-90, 91, 12), "RdBu_r"),
+        ("heat_flux", "v'T', K m/s", np.arange(-27, 28, 6), "RdBu_r"),
+        ("kinetic_energy", "eddy kinetic energy, m²/s²", np.arange(0, 501, 50), "viridis"),
+        ("T_variance", "T'², K²", np.arange(0, 51, 5), "viridis"),
     ]
-    for axes, (name, title, levels, colours) in zip(figure.subplots(1, 2), panels, strict=True):
+    for axes, (name, title, levels, colours) in zip(figure.subplots(3, 2).flat, panels, strict=True):
         field = (data["lat"], data["hpa"], data[name], levels)
         figure.colorbar(axes.contourf(*field, cmap=colours, extend="both"), label=title)
         axes.contour(*field, colors="k", linewidths=0.4)
         axes.set(xlabel="latitude", ylabel="hPa", xticks=range(-90, 91, 45), ylim=(900, 25))
 
 
-HELD_SUAREZ = Check("the jets of the Held-Suarez climate", measure, judge, draw)
+HELD_SUAREZ = Check("the jets and eddies of the Held-Suarez climate", measure, judge, draw)

@@ -40,6 +40,7 @@ use arena::Arena;
 use chunk::Division;
 pub(super) use column::ColumnBody;
 pub(super) use isa::Isa;
+pub use lanes::Lanes;
 pub(super) use point::PointBody;
 use pool::Pool;
 use reduce::Reducer;

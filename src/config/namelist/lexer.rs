@@ -60,8 +60,12 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
 fn continued_length(text: &str) -> Option<usize> {
     let (string, after) = text.split_at(quoted_length(text)?);
     let is_separated = after.chars().next().is_none_or(|c| c.is_whitespace() || ",/!".contains(c));
-    let is_namelist =
-        |line: &str| line.contains(['=', '!']) || line.trim() == "/" || line.trim().starts_with('&');
+    let is_namelist = |line: &str| {
+        let line = ["==", "<=", ">=", "!=", "/="]
+            .iter()
+            .fold(line.to_owned(), |line, comparison| line.replace(comparison, "<"));
+        line.contains(['=', '!']) || line.trim() == "/" || line.trim().starts_with('&')
+    };
     (is_separated && !string.lines().skip(1).any(is_namelist)).then_some(string.len())
 }
 

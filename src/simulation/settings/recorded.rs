@@ -72,6 +72,9 @@ impl Settings {
         if self.case.initial.is_some() {
             record.remark(Key::initial_file, "data");
         }
+        if !self.formulas.data.is_empty() {
+            record.remark(Key::data_files, self.data.origin.as_deref().unwrap_or("data"));
+        }
     }
 
     fn record_domain(&self, record: &mut Record) {
@@ -203,6 +206,8 @@ impl Settings {
             writers: self.writers,
             topography: self.case.topography.as_ref().map(|ground| ground.path.as_path()),
             initial_files: self.case.initial.as_ref().map_or(&[], |files| &files.paths),
+            data_files: &self.data.paths,
+            formulas: &self.formulas,
             clock,
             levels,
             mesh,

@@ -1,5 +1,7 @@
 //! The settings of all folders together.
 
+use crate::fields::formulas::{FormulaSettings, read_formulas};
+use crate::ingest::{DataFiles, DataSettings};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -7,14 +9,14 @@ use serde::{Deserialize, Serialize};
 use crate::backend::{Execution, read_execution};
 use crate::cases::{CaseSettings, assume_custom_defaults, read_case};
 use crate::config::key::Key;
-use crate::config::{self, Namelist, Reader, Sources, Values};
+use crate::config::{self, Complaint, Namelist, Reader, Sources, Values};
 use crate::diagnostics::{DiagnosticsSettings, read_diagnostics};
 use crate::dynamics::{
-    DissipationRequest, Dynamics, Levels, Remap, Time, Tracers, read_dissipation, read_dynamics, read_levels,
-    read_remap, read_tracers,
+    DissipationRequest, Dynamics, ForcingInterval, Levels, Remap, Time, Tracers, read_dissipation,
+    read_dynamics, read_levels, read_remap, read_tracers,
 };
 use crate::error::Result;
-use crate::mesh::{MeshSettings, MeshSource, Planet, read_mesh, read_planet};
+use crate::mesh::{MeshSettings, Planet, read_mesh, read_planet};
 use crate::physics::{PhysicsSettings, read_physics};
 use crate::storage::{
     HistorySettings, Restart, Start, WriterChoice, read_history, read_restart, read_writers,
@@ -32,6 +34,8 @@ pub struct Settings {
     pub remap: Remap,
     pub case: CaseSettings,
     pub physics: PhysicsSettings,
+    pub formulas: FormulaSettings,
+    pub data: DataSettings,
     pub diagnostics: DiagnosticsSettings,
     /// The folder of `state.h5`, `report.json` and the history files. It may not exist yet.
     pub output_dir: PathBuf,
@@ -50,6 +54,14 @@ pub struct Loaded {
     pub notices: Vec<String>,
 }
 
+impl Settings {
+    /// Why the run cannot be made on a plane or on a sphere, if so.
+    pub fn objection_to_geometry(&self, planar: bool) -> Option<String> {
+        let of_case = self.case.case().objection_to_geometry(planar);
+        of_case.or(self.physics.objection_to_geometry(planar)).or_else(|| self.formulas.compile(planar).err())
+    }
+}
+
 /// Reads and checks a config and its level tables. One error lists all that is wrong with it.
 pub fn load(sources: &Sources) -> Result<Loaded> {
     config::read(sources, read_settings).map(|(settings, notices)| Loaded { settings, notices })
@@ -65,10 +77,7 @@ fn read_settings(reader: &mut Reader) -> Settings {
     let (tracers, time) = read_tracers(reader);
     let known_case = read_case(reader);
     let mesh = read_mesh(reader, known_case.is_some());
-    let planar = match mesh.source {
-        MeshSource::File { .. } => None,
-        ref built_in => Some(matches!(built_in, MeshSource::Plane { .. })),
-    };
+    let planar = mesh.source.is_planar();
     let rules = known_case.as_ref().map(CaseSettings::case);
     if let Some(objection) = rules.zip(planar).and_then(|(case, planar)| case.objection_to_geometry(planar)) {
         reader.refuse(Key::test_case, objection);
@@ -89,13 +98,21 @@ fn read_settings(reader: &mut Reader) -> Settings {
              to perturb a checkpoint, name it as initial_file and leave runtype out",
         );
     }
+    let (planet, mut data) = (read_planet(reader, &mesh.source), DataFiles::open(reader, planar));
+    let formulas = read_formulas(reader, (&mesh.source, planet, tracers.count), |name| data.levels_of(name));
+    if formulas.force() && dynamics.forcing == ForcingInterval::Off {
+        reader.refuse(
+            Key::se_ftype,
+            Complaint::new("this se_ftype switches off the forcing that formulas give", "set it to 0"),
+        );
+    }
     Settings {
-        planet: read_planet(reader, &mesh.source),
+        data: data.settings(reader, case.initial.as_ref()),
         levels: read_levels(reader, &case.name, rules.is_some_and(|case| case.makes_its_levels)),
         dissipation: read_dissipation(reader, &mesh.source, &time, &dynamics, &tracers),
         remap: read_remap(reader),
         diagnostics: read_diagnostics(reader),
-        history: read_history(reader, &case.name, &mesh.source, tracers.count),
+        history: read_history(reader, &case.name, &mesh.source, tracers.count, &formulas),
         writers: read_writers(reader),
         execution: read_execution(reader),
         // Last, when every key that counts has been read.
@@ -106,6 +123,8 @@ fn read_settings(reader: &mut Reader) -> Settings {
         tracers,
         case,
         physics,
+        planet,
+        formulas,
         restart,
         output_dir,
     }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::pieces::{BATCH_VALUES, Piece, pieces};
+use super::contents::BATCH_VALUES;
+use super::pieces::{Piece, pieces};
 use super::schema::{Entry, Schema};
 use crate::netcdf::{Kind, Layout, deflated};
-use crate::regrid::Remapper;
+use crate::regrid::{Remapper, row_means};
 use crate::storage::transit::{Cargo, Extent, Lot, Packed, Patch, Strips};
 
 /// Smaller chunks are not worth another rank or thread.
@@ -28,8 +29,9 @@ struct Slot {
     kind: Kind,
     /// From the record's start, as if it were not compressed; for a constant, from the file's.
     offset: u64,
-    /// The targets in a full band.
+    /// The targets in a full band, and those that give one stored value.
     band: usize,
+    points_per_value: usize,
     deflate: u8,
 }
 
@@ -63,7 +65,8 @@ impl Routes<'_> {
 
     fn cut(&self, entries: &[Entry]) -> Vec<Arc<Batch>> {
         let (mut batches, mut offset, mut turn) = (Vec::<Batch>::new(), 0, 0);
-        let band = self.schema.bands[0].len();
+        let (band, points_per_value) =
+            (self.schema.bands[0].len(), self.schema.stream.points_per_value(&self.schema.targets));
         for piece in pieces(self.schema, entries) {
             let (entry, levels) = (&entries[piece.entry], piece.levels.len());
             let (points, places) =
@@ -76,7 +79,7 @@ impl Routes<'_> {
             }
             let batch = batches.last_mut().expect("one has begun");
             let (kind, is_constant) = (entry.variable.kind, !entry.variable.has_records());
-            let bytes = |values: usize| (values * kind.bytes()) as u64;
+            let bytes = |points: usize| (points / points_per_value * kind.bytes()) as u64;
             let start = if is_constant {
                 self.layout.address_of(&entry.variable.name) + bytes(points.start)
             } else {
@@ -90,12 +93,13 @@ impl Routes<'_> {
                 start: batch.own_length,
                 places: places.clone(),
             };
-            if deflate == 0 {
+            if deflate == 0 && points_per_value == 1 {
                 for (rank, part) in self.strips.cut(points.clone()) {
                     batch.slots.push(Slot {
                         kind,
                         offset: start + bytes(part.start - points.start),
                         band,
+                        points_per_value,
                         deflate,
                     });
                     batch.patches.push(Patch { rank, points: part, ..whole.clone() });
@@ -105,7 +109,13 @@ impl Routes<'_> {
                 for level in (0..levels).step_by(rows) {
                     turn += usize::from(is_dealt);
                     let rank = if is_dealt { self.compressors[turn % self.compressors.len()] } else { 0 };
-                    batch.slots.push(Slot { kind, offset: start + bytes(level * band), band, deflate });
+                    batch.slots.push(Slot {
+                        kind,
+                        offset: start + bytes(level * band),
+                        band,
+                        points_per_value,
+                        deflate,
+                    });
                     batch.patches.push(Patch {
                         rank,
                         rows,
@@ -139,7 +149,11 @@ impl Batch {
     }
 
     fn pack(&self, number: usize, lot: Lot) -> Packed {
-        let (Slot { kind, offset, band, deflate }, rows) = (&self.slots[number], self.patches[number].rows);
+        let (Slot { kind, offset, band, points_per_value, deflate }, rows) =
+            (&self.slots[number], self.patches[number].rows);
+        let band = band / points_per_value;
+        let lot =
+            if *points_per_value > 1 { Lot::Values(row_means(lot.values(), *points_per_value)) } else { lot };
         let lot = match deflate {
             0 => lot.stored_as(*kind),
             &level => Lot::Bytes(deflated(*kind, lot.values(), rows * band, level)),

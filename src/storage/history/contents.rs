@@ -4,6 +4,14 @@ use super::settings::Stream;
 use crate::fields::{Layers, Variable};
 use crate::regrid::{Grid, Interpolation, Method, VerticalAxis};
 
+/// The most values in a piece of a record, and in a batch for each writer.
+pub const BATCH_VALUES: usize = 1 << 22;
+
+/// The levels of a piece, with bands of this length.
+pub fn most_levels(band: usize) -> usize {
+    (BATCH_VALUES / band).max(1)
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Content {
     Variable(Variable),

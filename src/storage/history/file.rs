@@ -15,7 +15,7 @@ use crate::storage::transit::{Destination, Packed, Strips, Writers};
 pub struct Outlet {
     pub constants: Vec<Arc<Batch>>,
     pub record: Vec<Arc<Batch>>,
-    /// Where several writers write the values themselves. Small records and compressed ones go through the root.
+    /// Where several writers write the values themselves. Small records, zonal means and compressed ones go through the root.
     pub destination: Option<Rc<Destination>>,
     /// With those, the root lays the file out once more, ahead of its scribe, to tell them where a record goes.
     ahead: Option<Layout>,
@@ -29,7 +29,7 @@ impl Outlet {
         writers: &Writers,
         world: &Communicator,
     ) -> Result<Self> {
-        let is_direct = is_large && schema.stream.compression == 0;
+        let is_direct = is_large && schema.stream.compression == 0 && !schema.stream.is_zonal;
         let destination =
             if is_direct { writers.open(file.map(RecordFile::location), &schema.path)? } else { None };
         let ranks = if is_direct { &writers.ranks[..] } else { &[0] };

@@ -1,6 +1,7 @@
 //! Whether a file is what a stream's settings would make, however another tool has saved it since.
 
-use super::schema::{METHOD_ATTRIBUTE, Schema};
+use super::names::describes_cells;
+use super::schema::{FORMULA_ATTRIBUTE, METHOD_ATTRIBUTES, Schema};
 use crate::netcdf::{Attribute, Attributes, File, Header, Kind, Variable};
 use crate::storage::run::SETTINGS_ATTRIBUTE;
 
@@ -24,7 +25,8 @@ pub fn first_difference(schema: &Schema, file: &File) -> Option<String> {
     }
     let lacks = |header: &Header, variable: &Variable| {
         let is_alike = |other: &Variable| form(other) == form(variable) && means_the_same(other, variable);
-        !header.variable(&variable.name).is_some_and(is_alike)
+        // Cells are written anew, and the first releases had none.
+        !describes_cells(&variable.name) && !header.variable(&variable.name).is_some_and(is_alike)
     };
     let has_values = |variable: &Variable, values: &[f64]| {
         let close = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-12 * b.abs().max(1.0);
@@ -42,8 +44,9 @@ pub fn first_difference(schema: &Schema, file: &File) -> Option<String> {
                 .find(|(variable, values)| !has_values(variable, values))
                 .map(|(variable, _)| variable)
         });
-    let other_method = ours.attributes.text(METHOD_ATTRIBUTE) != theirs.attributes.text(METHOD_ATTRIBUTE);
-    variable.map(|variable| variable.name.clone()).or(other_method.then(|| METHOD_ATTRIBUTE.to_owned()))
+    let other_method =
+        METHOD_ATTRIBUTES.into_iter().find(|name| ours.attributes.text(name) != theirs.attributes.text(name));
+    variable.map(|variable| variable.name.clone()).or(other_method.map(str::to_owned))
 }
 
 /// Whether a stored number means the same in both, however another tool has spelled the attributes.
@@ -54,7 +57,9 @@ fn means_the_same(a: &Variable, b: &Variable) -> bool {
     let fills = a.attributes.number("_FillValue").zip(b.attributes.number("_FillValue"));
     let calendars = a.attributes.text("calendar").zip(b.attributes.text("calendar"));
     let states_units = a.units().is_some() && b.units().is_some();
+    let formulas = a.attributes.text(FORMULA_ATTRIBUTE).zip(b.attributes.text(FORMULA_ATTRIBUTE));
     packing(a) == packing(b)
+        && formulas.is_none_or(|(a, b)| a.replace(' ', "") == b.replace(' ', ""))
         && (!states_units || unit(a) == unit(b))
         && fills.is_none_or(|(a, b)| a as f32 == b as f32)
         && calendars.is_none_or(|(a, b)| a == b)

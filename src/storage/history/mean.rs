@@ -2,6 +2,7 @@
 
 use super::recorder::StreamArrays;
 use super::schema::{Schema, Stamp};
+use super::settings::Stream;
 use crate::backend::Device;
 use crate::error::Result;
 use crate::fields::{Quantity, Variable};
@@ -39,12 +40,17 @@ impl Mean {
         // A record's bounds name every cycle between them, so a mean with a hole cannot go on.
         let is_unbroken =
             from_step >= start as f64 && from_step + samples * cycle as f64 == checkpoint.step() as f64;
-        let splits = |settings: &str| {
-            Vec::from_iter(settings.lines().filter(|line| line.contains("split = ")).map(str::to_owned))
+        let has_other = |key: &str| {
+            let [old, new] = [checkpoint.settings(), run.recorded]
+                .map(|text| text.lines().filter(|line| line.contains(key)));
+            old.ne(new)
         };
-        let has_other_cycle = splits(checkpoint.settings()) != splits(run.recorded);
-        let would_mislead = has_other_cycle || (!is_unbroken && arrays.samples(empty.from_step + cycle));
-        if would_mislead || axis != axis_code(&schema.stream.vertical) || !arrays.sums.iter().all(stored) {
+        let has_other_formulas = arrays.sums.keys().any(|variable| matches!(variable, Variable::Defined(_)))
+            && has_other(" define = ");
+        let would_mislead = has_other("split = ")
+            || has_other_formulas
+            || (!is_unbroken && arrays.samples(empty.from_step + cycle));
+        if would_mislead || axis != axis_code(&schema.stream) || !arrays.sums.iter().all(stored) {
             if run.world.is_root() {
                 log::warn!(
                     "history stream {} has changed since the checkpoint, so its mean starts afresh",
@@ -75,7 +81,7 @@ impl Mean {
             return;
         }
         let number = schema.stream.number;
-        let progress = [vec![self.from_step as f64, self.samples as f64], axis_code(&schema.stream.vertical)];
+        let progress = [vec![self.from_step as f64, self.samples as f64], axis_code(&schema.stream)];
         state.scalars.push((progress_name(schema), progress.concat()));
         for (&variable, &field) in &arrays.sums {
             let Quantity { long_name, units, layers, .. } = variable.quantity(schema.planar);
@@ -99,11 +105,13 @@ fn progress_name(schema: &Schema) -> String {
     format!("mean{}_progress", schema.stream.number)
 }
 
-/// 0 for model levels; else 1 for pressures or 2 for heights, and then the levels.
-fn axis_code(axis: &VerticalAxis) -> Vec<f64> {
-    match axis {
+/// 0 for model levels; else 1 for pressures, 2 for heights or 3 for pressures that go on below the ground, and then the levels.
+fn axis_code(stream: &Stream) -> Vec<f64> {
+    match &stream.vertical {
         VerticalAxis::Model => vec![0.0],
-        VerticalAxis::Pressure(levels) => [&[1.0], &levels[..]].concat(),
+        VerticalAxis::Pressure(levels) => {
+            [&[if stream.extrapolates { 3.0 } else { 1.0 }], &levels[..]].concat()
+        }
         VerticalAxis::Height(levels) => [&[2.0], &levels[..]].concat(),
     }
 }

@@ -1,12 +1,14 @@
 //! History streams: which fields are due when, and their way into the files.
 
 mod batch;
+mod cells;
 mod contents;
 mod existing;
 mod file;
 mod grids;
 mod matching;
 mod mean;
+mod names;
 mod opening;
 mod pieces;
 mod plan;
@@ -35,6 +37,7 @@ pub use existing::check_history;
 use file::{Outlet, Part};
 pub use grids::Grids;
 use mean::Mean;
+pub use names::describes_cells;
 pub use plan::{active_streams, describe_history, history_bytes, history_file_bytes};
 use recorder::{Group, StreamArrays};
 pub use recorder::{Recorder, Recording};
@@ -115,8 +118,12 @@ impl History {
         let schemas = || streams.iter().map(|stream| &*stream.schema);
         let layouts = Vec::from_iter(schemas().map(|schema| pieces::layout(schema, schema.header.clone())));
         let opened = opening::open_all(run, schemas().zip(&layouts), continued, keeper, writers.threads)?;
-        let (files, replace_outright): (Option<Vec<_>>, Option<Vec<bool>>) =
+        let (mut files, replace_outright): (Option<Vec<_>>, Option<Vec<bool>>) =
             opened.map(|all| all.into_iter().unzip()).unzip();
+        for (index, schema) in schemas().enumerate() {
+            let file = files.as_mut().map(|files| &mut files[index]);
+            schema.cells.map_or(Ok(()), |cells| cells.write(run, file))?;
+        }
         let outlet = |(index, stream): (usize, &ActiveStream)| {
             let (file, layout) = (files.as_ref().map(|files| &files[index]), &layouts[index]);
             Outlet::open(stream, (file, layout, has_large_records(layout)), writers, run.world)

@@ -1,12 +1,10 @@
 //! Cuts a record into pieces of bounded size, which lie in the file in their order. They follow from the grid alone.
 
+use super::contents::most_levels;
 use std::ops::Range;
 
 use super::schema::{Entry, Schema};
 use crate::netcdf::{ChunkId, Header, Layout};
-
-/// The most values in a piece, and in a batch for each writer.
-pub const BATCH_VALUES: usize = 1 << 22;
 
 /// Some levels of one entry in one band.
 #[derive(Clone)]
@@ -14,11 +12,6 @@ pub struct Piece {
     pub entry: usize,
     pub levels: Range<usize>,
     pub band: usize,
-}
-
-/// The levels of a piece, with bands of this length.
-pub fn most_levels(band: usize) -> usize {
-    (BATCH_VALUES / band).max(1)
 }
 
 pub fn pieces<'a>(schema: &'a Schema, entries: &'a [Entry]) -> impl Iterator<Item = Piece> + 'a {

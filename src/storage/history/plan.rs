@@ -1,13 +1,13 @@
 //! What the streams will be, worked out without the mesh being built or a file touched.
 
+use super::contents::BATCH_VALUES;
 use super::contents::{constants, is_constant, level_count, sampled};
-use super::pieces::BATCH_VALUES;
 use super::settings::{HistorySettings, StepSchedule, Stream};
 use crate::dynamics::Clock;
 use crate::error::{Error, Result};
 use crate::fields::Variable;
 use crate::mesh::Geometry;
-use crate::regrid::{Domain, Targets, VerticalAxis};
+use crate::regrid::{Domain, Grid, Targets, VerticalAxis};
 use crate::storage::record_file::LARGE;
 use crate::storage::transit::Capacity;
 
@@ -19,6 +19,8 @@ const GATHER_BYTES_PER_ELEMENT: u64 = 600;
 /// What a commit takes, in all and for each variable; and a chunk's entry in its index.
 const COMMIT_BYTES: [u64; 2] = [22_000, 7_000];
 const INDEX_BYTES: u64 = 57;
+/// The area, bounds and corners of a native column with four neighbours.
+const CELL_BYTES: u64 = 104;
 /// A processor stores at most this many levels together.
 const LANES: usize = 8;
 
@@ -65,6 +67,9 @@ pub fn describe_history(
     let describe = |(stream, schedule, targets): (&Stream, StepSchedule, Targets)| {
         let names: Vec<String> = stream.variables.iter().map(Variable::to_string).collect();
         let place = match &targets {
+            Targets::Grid { east, north, .. } if stream.is_zonal => {
+                format!("{} rows, each the mean of {} points", north.len(), east.len())
+            }
             Targets::Grid { east, north, .. } => {
                 let axes = if domain.geometry == Geometry::Sphere { "lon-lat" } else { "x-y" };
                 format!("{} × {} {axes} points", east.len(), north.len())
@@ -77,7 +82,9 @@ pub fn describe_history(
             VerticalAxis::Pressure(levels) => format!(" and {} pressure levels", levels.len()),
             VerticalAxis::Height(levels) => format!(" and {} heights", levels.len()),
         };
-        let bytes = planes(stream, nlev) * targets.count() as u64 * if stream.float32 { 4 } else { 8 };
+        let bytes = planes(stream, nlev)
+            * (targets.count() / stream.points_per_value(&targets)) as u64
+            * if stream.float32 { 4 } else { 8 };
         format!(
             "{}: {} on {place}{levels}, {} {} steps, {} a record{}",
             stream.file_name,
@@ -94,7 +101,8 @@ pub fn describe_history(
 /// About how large the streams' files will be at the run's end, without compression.
 pub fn history_file_bytes(streams: &[(&Stream, StepSchedule, Targets)], nlev: usize, clock: &Clock) -> u64 {
     let of_stream = |(stream, schedule, targets): &(&Stream, StepSchedule, Targets)| {
-        let (spacing, points) = (clock.spacing(schedule.every), targets.count() as u64);
+        let (spacing, points) =
+            (clock.spacing(schedule.every), (targets.count() / stream.points_per_value(targets)) as u64);
         let (first, last) =
             (schedule.start + u64::from(stream.time_mean), schedule.end.min(clock.total_steps));
         let records = (last / spacing + 1).saturating_sub(first.div_ceil(spacing));
@@ -102,7 +110,10 @@ pub fn history_file_bytes(streams: &[(&Stream, StepSchedule, Targets)], nlev: us
         let commit = COMMIT_BYTES[0] + COMMIT_BYTES[1] * stream.variables.len() as u64;
         let record =
             values + INDEX_BYTES * planes(stream, nlev) + if values >= LARGE * commit { commit } else { 0 };
-        records.saturating_mul(record).saturating_add(commit + 8 * points * constants(stream).count() as u64)
+        let cells = if stream.grid == Grid::Native { CELL_BYTES } else { 0 };
+        records
+            .saturating_mul(record)
+            .saturating_add(commit + points * (8 * constants(stream).count() as u64 + cells))
     };
     streams.iter().map(of_stream).fold(0, u64::saturating_add)
 }

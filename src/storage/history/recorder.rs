@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use super::contents::most_levels;
 use super::contents::{Content, constants, level_count, method, sampled};
-use super::pieces::most_levels;
 use super::sample::{EndMean, Sample};
 use super::settings::{HistorySettings, StepSchedule, Stream};
 use crate::backend::{Device, Launch, Program, Scratch};
@@ -107,14 +107,20 @@ impl Recorder {
                 outputs.entry(variable).or_default().push(field);
             }
             let first = &recorder.streams[group.streams[0]].stream;
-            let (atmosphere, levels) = (derived.atmosphere, OutputLevels::declare(program, &first.vertical));
+            let (atmosphere, levels) =
+                (derived.atmosphere, OutputLevels::declare(program, &first.vertical, first.extrapolates));
+            let outputs = Vec::from_iter(
+                outputs
+                    .into_iter()
+                    .map(|(variable, fields)| (variable, derived.evaluation(program, variable), fields)),
+            );
             let kernel = |outputs: &[_]| {
                 program.column(
                     "sample",
                     Sample { atmosphere, levels, outputs: outputs.to_vec(), adds: first.time_mean },
                 )
             };
-            let kernels = Vec::from_iter(Vec::from_iter(outputs).chunks(VARIABLES_PER_KERNEL).map(kernel));
+            let kernels = Vec::from_iter(outputs.chunks(VARIABLES_PER_KERNEL).map(kernel));
             group.sample = derived.with_inputs(program, &kernels);
         }
         recorder
@@ -206,7 +212,9 @@ impl StreamArrays {
                 stream.schedule.end.map(|_| schedule.end),
             )
         };
-        self.stream.vertical == other.stream.vertical && steps(self) == steps(other)
+        (&self.stream.vertical, self.stream.extrapolates)
+            == (&other.stream.vertical, other.stream.extrapolates)
+            && steps(self) == steps(other)
     }
 
     pub fn samples(&self, step: u64) -> bool {

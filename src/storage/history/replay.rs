@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::contents::BATCH_VALUES;
 use super::existing::{Kept, settings_after};
-use super::pieces::BATCH_VALUES;
 use crate::error::Result;
 use crate::netcdf::{ChunkId, File, Layout, Variable, deflated};
 use crate::parallel::map_on_threads;

@@ -1,6 +1,8 @@
 //! The kernels that take a stream's variables from the state to its levels, still at the nodes.
 
+use crate::fields::formulas::Evaluation;
 use crate::fields::{Atmosphere, Layers, Variable};
+use crate::formula::Values;
 use crate::kernel::{Column, ColumnKernel, Field, Gather, Level, Point, Profile, Real, Surface};
 use crate::regrid::OutputLevels;
 
@@ -9,7 +11,7 @@ pub struct Sample {
     pub atmosphere: Atmosphere,
     pub levels: Option<OutputLevels>,
     /// Each variable, with its field in each stream that has it.
-    pub outputs: Vec<(Variable, Vec<Field>)>,
+    pub outputs: Vec<(Variable, Evaluation, Vec<Field>)>,
     /// Whether the fields are running sums.
     pub adds: bool,
 }
@@ -19,9 +21,10 @@ impl ColumnKernel for Sample {
     fn column<C: Column>(&self, column: C) {
         let [thickness, above, values, level, fraction] = Profile::list();
         let (air, ground) = self.atmosphere.column(column, [thickness, above]);
+        let mut terms = Values::new();
         for layers in [Layers::Surface, Layers::Midpoints, Layers::Interfaces] {
             let mut outputs =
-                self.outputs.iter().filter(|(variable, _)| variable.layers() == layers).peekable();
+                self.outputs.iter().filter(|(variable, ..)| variable.layers() == layers).peekable();
             let levels = self.levels.filter(|_| layers != Layers::Surface && outputs.peek().is_some());
             let mut brackets = None;
             if let Some(levels) = levels {
@@ -31,9 +34,11 @@ impl ColumnKernel for Sample {
                 ));
             }
             let depth = if layers == Layers::Surface { 1 } else { column.depth() };
-            for (variable, fields) in outputs {
+            for (variable, evaluation, fields) in outputs {
+                evaluation.begin(&mut terms);
                 for k in column.levels(0..depth) {
-                    let value = variable.of(air.at(k));
+                    evaluation.follow(air.at(k), &mut terms);
+                    let value = evaluation.result(&terms, 0);
                     if brackets.is_some() { k.set(values, value) } else { self.deposit(k, fields, value) }
                 }
                 if layers == Layers::Interfaces {
@@ -44,7 +49,7 @@ impl ColumnKernel for Sample {
                 }
                 let Some((brackets, count)) = brackets else { continue };
                 for k in column.levels(0..count as isize) {
-                    self.deposit(k, fields, brackets.interpolate(k, *variable, values));
+                    self.deposit(k, fields, brackets.value(air.at(k), *variable, values));
                 }
             }
         }

@@ -1,18 +1,24 @@
 //! What a stream's file holds, and in what shape. It follows from the settings and the grid alone.
 
+use super::cells::Cells;
+use crate::fields::formulas::Purpose;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::contents::{Content, is_constant};
+use super::contents::{Content, is_constant, most_levels};
 use super::settings::{StepSchedule, Stream};
 use crate::fields::{self, Layers};
 use crate::netcdf::{Attribute, Dimension, Header, Kind, Variable};
 use crate::numerics::constants::DAY;
-use crate::regrid::{FILL_VALUE, Interpolation, Station, Targets, VerticalAxis};
+use crate::regrid::{FILL_VALUE, Grid, Interpolation, Station, Targets, VerticalAxis};
 use crate::storage::Run;
-use crate::storage::run::{horizontal_names, horizontal_variables, step_variable, time_variable};
+use crate::storage::run::{
+    hidden_from_cdo, horizontal_names, horizontal_variables, step_variable, time_variable,
+};
 
-pub const METHOD_ATTRIBUTE: &str = "interpolation";
+/// Those of a file that say how its values were made, and that of a variable which the user has defined.
+pub const METHOD_ATTRIBUTES: [&str; 2] = ["interpolation", "extrapolation"];
+pub const FORMULA_ATTRIBUTE: &str = "formula";
 /// Records in a chunk of the time axis.
 const TIME_CHUNK: usize = 256;
 /// Up to this many points, all levels go in one chunk.
@@ -49,6 +55,8 @@ pub struct Schema {
     pub header: Header,
     /// The variables that the root knows whole, with their values.
     pub axes: Vec<(Variable, Vec<f64>)>,
+    /// Those of native columns.
+    pub cells: Option<Cells>,
     pub constants: Vec<Entry>,
     pub recorded: Vec<Entry>,
     pub planar: bool,
@@ -57,6 +65,7 @@ pub struct Schema {
 }
 
 impl Schema {
+    /// Collective.
     pub fn new(run: &Run, stream: &Stream, schedule: StepSchedule, targets: &Targets) -> Self {
         let title = format!("history stream {}", stream.number);
         let mut schema = Self {
@@ -67,6 +76,7 @@ impl Schema {
             bands: targets.bands(),
             header: Header { attributes: run.global_attributes(&title), ..Header::default() },
             axes: Vec::new(),
+            cells: (stream.grid == Grid::Native).then(|| Cells::of(run)),
             constants: Vec::new(),
             recorded: Vec::new(),
             planar: run.is_planar(),
@@ -77,8 +87,16 @@ impl Schema {
         schema.define_levels(run);
         let horizontal = schema.define_points();
         let has_holes = targets.may_have_holes(run.mesh);
+        if stream.extrapolates {
+            schema.header.attributes.add(METHOD_ATTRIBUTES[1], "below the ground, as by ECMWF");
+        }
+        let formulas = run.formulas.compile(schema.planar).expect("the mesh suits the formulas");
         for &variable in &stream.variables {
-            let entry = schema.entry(variable, &horizontal, has_holes);
+            let mut entry = schema.entry(variable, &horizontal, has_holes);
+            if let fields::Variable::Defined(defined) = variable {
+                let formula = formulas.find(Purpose::Definition(defined)).expect("it is the config's");
+                entry.variable.attributes.add(FORMULA_ATTRIBUTE, formulas.spelled_out(formula));
+            }
             schema.header.add(entry.variable.clone());
             if is_constant(variable) { &mut schema.constants } else { &mut schema.recorded }.push(entry);
         }
@@ -150,7 +168,7 @@ impl Schema {
             Interpolation::Spectral => "spectral",
             Interpolation::Bilinear => "bilinear",
         };
-        self.header.attributes.add(METHOD_ATTRIBUTE, method);
+        self.header.attributes.add(METHOD_ATTRIBUTES[0], method);
         horizontal
     }
 
@@ -159,12 +177,14 @@ impl Schema {
         let (columns, rows) = (Dimension::fixed(x, east.len()), Dimension::fixed(y, north.len()));
         let [x, y] = horizontal_variables(self.planar, [&columns, &rows]);
         self.add_axis(y.with("axis", "Y"), north.to_vec());
-        self.add_axis(x.with("axis", "X"), east.to_vec());
+        if !self.stream.is_zonal {
+            self.add_axis(x.with("axis", "X"), east.to_vec());
+        }
         if let Some(weights) = weights {
             let variable = Variable::new("gw", &[&rows]).described("latitude weights", "1");
             self.add_axis(hidden_from_cdo(variable), weights.to_vec());
         }
-        vec![rows, columns]
+        if self.stream.is_zonal { vec![rows] } else { vec![rows, columns] }
     }
 
     fn define_stations(&mut self, stations: &[Station]) -> Dimension {
@@ -188,7 +208,10 @@ impl Schema {
     /// The root does not know where native columns lie, so their coordinates come from the ranks.
     fn define_columns(&mut self, columns: usize) -> Dimension {
         let list = Dimension::fixed("ncol", columns);
+        let cells = self.cells.expect("native columns have cells");
+        cells.define(&mut self.header, &list);
         for (axis, variable) in horizontal_variables(self.planar, [&list, &list]).into_iter().enumerate() {
+            let variable = cells.with_bounds(variable);
             self.header.add(variable.clone());
             self.constants.push(Entry { content: Content::Coordinate(axis), variable, levels: None });
         }
@@ -204,8 +227,10 @@ impl Schema {
         let mut variable = field.along(&time.iter().chain(&vertical).chain(horizontal).collect::<Vec<_>>());
 
         let band = self.bands[0].len();
+        let is_one_piece = |levels| stream.is_zonal && self.bands.len() == 1 && levels <= most_levels(band);
         let mut chunk: Vec<usize> = time.iter().map(|_| 1).collect();
-        chunk.extend(levels.map(|levels| if band <= FEW_POINTS { levels } else { 1 }));
+        chunk
+            .extend(levels.map(|levels| if band <= FEW_POINTS || is_one_piece(levels) { levels } else { 1 }));
         chunk.push(band / targets.row_length());
         chunk.extend(horizontal.get(1).map(|columns| columns.length));
         variable.chunk = Some(chunk);
@@ -217,19 +242,18 @@ impl Schema {
                 if stream.float32 { Attribute::Floats(vec![FILL_VALUE as f32]) } else { FILL_VALUE.into() };
             variable.attributes.add("_FillValue", fill);
         }
-        if horizontal.len() == 1 {
+        if horizontal.len() == 1 && !stream.is_zonal {
             variable.attributes.add("coordinates", horizontal_names(self.planar).join(" "));
         }
-        if time.is_some() {
-            variable
-                .attributes
-                .add("cell_methods", if stream.time_mean { "time: mean" } else { "time: point" });
+        if let Some(cells) = self.cells {
+            cells.describe(&mut variable);
+        }
+        let along_rows = if self.planar { "projection_x_coordinate: mean" } else { "longitude: mean" };
+        let in_time = time.map(|_| if stream.time_mean { "time: mean" } else { "time: point" });
+        let methods = Vec::from_iter(in_time.into_iter().chain(stream.is_zonal.then_some(along_rows)));
+        if !methods.is_empty() {
+            variable.attributes.add("cell_methods", methods.join(" "));
         }
         Entry { content: Content::Variable(content), variable, levels }
     }
-}
-
-/// cdo would take the variable for a field on a grid of its own, and then refuse to remap the file.
-fn hidden_from_cdo(variable: Variable) -> Variable {
-    variable.with("cdi", "ignore")
 }

@@ -1,5 +1,7 @@
 //! The history streams: when they are written, and which variables they hold.
 
+use super::names::{is_coordinate, is_foreign, is_taken};
+use crate::fields::formulas::FormulaSettings;
 use serde::{Deserialize, Serialize};
 
 use crate::config::key::{Key, keys};
@@ -10,7 +12,7 @@ use crate::fields::Variable;
 use crate::mesh::MeshSource;
 use crate::numerics::constants::SECONDS_IN_DAY;
 use crate::regrid::{
-    Grid, Interpolation, LatLonKeys, VerticalAxis, read_grid, read_interpolation, read_vertical,
+    Grid, Interpolation, LatLonKeys, Targets, VerticalAxis, read_grid, read_interpolation, read_vertical,
 };
 
 keys! {
@@ -30,8 +32,8 @@ keys! {
     /// No record is written after this time; 0 or less is the end of the run.
     output_end_time [PerStream]: ANY_INTEGER, "5*0", "output_timeunits";
     /// The variables of stream 1, from `ps`, `geos`, `PHIS`, `u`, `v`, `w`, `omega`, `T`, `Th`, `zeta`,
-    /// `div`, `geo`, `geo_i`, `dp3d`, `p`, `pnh`, `rho`, `ke`, `mu_i`, `area` (native grid only), and
-    /// the tracers `Q`, `Q2`, `Q3`, ...
+    /// `div`, `geo`, `geo_i`, `dp3d`, `p`, `pnh`, `rho`, `ke`, `PSL`, `PV`, `mu_i`, `area` (native grid only),
+    /// the tracers `Q`, `Q2`, `Q3`, ..., and the names of `define`.
     output_varnames1 [List(VARIABLES)]: Text, "ps,u,v,T,zeta", "";
     /// The same for stream 2.
     output_varnames2 [List(VARIABLES)]: Text, "", "";
@@ -48,6 +50,8 @@ keys! {
 
     /// Whether each record is the mean since the one before.
     output_mean [PerStream]: Logical, "5*.false.", "";
+    /// Whether pressure levels below the ground are [filled](output.md#levels).
+    output_extrapolate [PerStream]: Logical, "5*.false.", "";
     /// Whether values are stored in single precision.
     output_float32 [PerStream]: Logical, "5*.false.", "";
     /// The deflate level; 0 is no compression.
@@ -70,8 +74,12 @@ pub struct Stream {
     /// At least one, each once, in the config's order.
     pub variables: Vec<Variable>,
     pub grid: Grid,
+    /// Each row of the grid is stored as its mean.
+    pub is_zonal: bool,
     pub interpolation: Interpolation,
     pub vertical: VerticalAxis,
+    /// Pressure levels have values below the ground.
+    pub extrapolates: bool,
     /// Each record is the mean since the one before.
     pub time_mean: bool,
     pub float32: bool,
@@ -80,6 +88,11 @@ pub struct Stream {
 }
 
 impl Stream {
+    /// So many targets give one stored value.
+    pub fn points_per_value(&self, targets: &Targets) -> usize {
+        if self.is_zonal { targets.row_length() } else { 1 }
+    }
+
     /// Whether the state at this step goes into a record, alone or as part of a mean.
     pub fn samples(&self, schedule: StepSchedule, step: u64) -> bool {
         match self.time_mean {
@@ -144,15 +157,14 @@ const NAMES: [&Key; STREAMS] = [
 /// Seconds in each of `output_timeunits`, of which the first is steps.
 const UNITS: &[(i64, Option<u64>)] = &[(0, None), (1, Some(SECONDS_IN_DAY)), (2, Some(3600)), (3, Some(1))];
 
-/// Written whether or not they are asked for.
-const COORDINATES: &str = "time lat lon lev ilev hyam hybm hyai hybi gw";
-
-/// HOMME's variables that belong to its other models, physics or tools.
-const FOREIGN: &str =
-    "w_i precl FU FV hypervis max_dx min_dx cv_lat cv_lon corners faceno phys_lat phys_lon geop";
-
 /// The files are named after the test `case`.
-pub fn read_history(reader: &mut Reader, case: &str, mesh: &MeshSource, tracers: usize) -> HistorySettings {
+pub fn read_history(
+    reader: &mut Reader,
+    case: &str,
+    mesh: &MeshSource,
+    tracers: usize,
+    formulas: &FormulaSettings,
+) -> HistorySettings {
     let prefix = reader.text(Key::output_prefix).unwrap_or_default();
     if prefix.contains('/') {
         let complaint =
@@ -164,9 +176,9 @@ pub fn read_history(reader: &mut Reader, case: &str, mesh: &MeshSource, tracers:
     let mut streams = Vec::new();
     let mut left_out = Vec::new();
     for number in 1..=STREAMS {
-        let grid = read_grid(reader, number, &latlon_keys, mesh);
+        let (grid, is_zonal) = read_grid(reader, number, &latlon_keys, mesh);
         let vertical = read_vertical(reader, number);
-        let (variables, absent) = variables(reader, NAMES[number - 1], tracers, &grid);
+        let (variables, absent) = variables(reader, NAMES[number - 1], tracers, &grid, formulas);
         let Some(schedule) = schedule(reader, number) else { continue };
         left_out.extend(absent);
         if variables.is_empty() {
@@ -175,7 +187,16 @@ pub fn read_history(reader: &mut Reader, case: &str, mesh: &MeshSource, tracers:
             ));
             continue;
         }
+        let extrapolates = reader.get(Key::output_extrapolate.of(number));
+        if extrapolates && matches!(vertical, VerticalAxis::Height(_)) {
+            reader.refuse(
+                Key::output_extrapolate.of(number),
+                format!("output_extrapolate fills pressure levels, and stream {number} has heights"),
+            );
+        }
         streams.push(Stream {
+            is_zonal,
+            extrapolates: extrapolates && vertical != VerticalAxis::Model,
             number,
             file_name: format!("{prefix}{case}{number}.nc"),
             schedule,
@@ -228,20 +249,33 @@ fn variables(
     key: &'static Key,
     tracers: usize,
     grid: &Grid,
+    formulas: &FormulaSettings,
 ) -> (Vec<Variable>, Vec<String>) {
     let (mut variables, mut absent) = (Vec::new(), Vec::new());
     for name in reader.texts(key) {
-        let is_among = |names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(&name));
-        match Variable::from_name(&name) {
+        match formulas
+            .definitions()
+            .find(|defined| defined.to_string() == name)
+            .or(Variable::from_name(&name))
+        {
+            Some(Variable::Defined(_)) if is_taken(&name) => {
+                let complaint = Complaint::new(
+                    format!("history files have a `{name}` of their own"),
+                    "give the formula another name",
+                );
+                reader.refuse_item(key, &name, complaint);
+            }
             Some(Variable::Tracer(index)) if index >= tracers => absent.push(name),
             Some(Variable::Area) if *grid != Grid::Native => absent.push(name),
             Some(variable) if variables.contains(&variable) => {}
             Some(variable) => variables.push(variable),
-            None if is_among(COORDINATES) => {}
-            None if is_among(FOREIGN) => absent.push(name),
+            None if is_coordinate(&name) => {}
+            None if is_foreign(&name) => absent.push(name),
             None => {
-                let names = Vec::from_iter(Variable::NAMED.iter().map(|&(name, _)| name));
-                let help = match closest(&name, names.iter().copied()) {
+                let known =
+                    formulas.definitions().chain(Variable::NAMED.iter().map(|&(_, variable)| variable));
+                let names = Vec::from_iter(known.map(|variable| variable.to_string()));
+                let help = match closest(&name, names.iter().map(String::as_str)) {
                     Some(near) => format!("did you mean `{near}`?"),
                     None => format!("the variables are {}, Q, Q2, ...", names.join(", ")),
                 };

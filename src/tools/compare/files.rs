@@ -11,7 +11,7 @@ use super::verdict::Verdict;
 use crate::config::closest;
 use crate::error::{Error, Result};
 use crate::netcdf::{File, Kind};
-use crate::storage::{SERIES_NAME, SETTINGS_ATTRIBUTE, check_version};
+use crate::storage::{SERIES_NAME, SETTINGS_ATTRIBUTE, check_version, describes_cells};
 
 /// The version of the JSON report.
 const REPORT_VERSION: u32 = 1;
@@ -121,6 +121,11 @@ fn compare_files(a: &Path, b: &Path, options: &Options) -> Result<FileComparison
     for name in names.iter().filter(|name| options.fields.is_empty() || options.fields.contains(name)) {
         if files.iter().all(|file| file.variable(name).is_some_and(|variable| variable.kind == Kind::Other)) {
             notes.push(format!("`{name}` does not hold numbers, and was not compared"));
+        } else if describes_cells(name)
+            && files.iter().any(|file| file.variable(name).is_none())
+            && options.fields.is_empty()
+        {
+            notes.push(format!("`{name}` describes the cells in one file only, and was not compared"));
         } else {
             let mut problems = Vec::from_iter(meaning::other_units(&files, name));
             // Without a list of fields, the coordinates are among the fields compared.

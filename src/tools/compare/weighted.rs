@@ -27,7 +27,7 @@ impl WeightedSquares {
             [own] if !own.name.is_empty() => variable.dimensions.iter().position(|axis| axis == own),
             _ => None,
         };
-        let given = ["area", "gw"]
+        let given = ["cell_area", "area", "gw"]
             .into_iter()
             .filter_map(|name| file.variable(name))
             .find_map(|areas| Some((areas, axis_of(areas)?)));

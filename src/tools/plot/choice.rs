@@ -45,7 +45,7 @@ pub fn choose(
     let (record, day) = record(file, days, time, wanted)?;
     let (level, height) = vertical.map(|axis| level(file, axis, wanted_level)).transpose()?.unzip();
     let (height, elevation) = height.unzip();
-    let is_mean = field.attributes.text("cell_methods") == Some("time: mean");
+    let is_mean = field.attributes.text("cell_methods").is_some_and(|methods| methods.contains("time: mean"));
     let when = day.map(|day| format!("{}{}", if is_mean { "mean up to " } else { "" }, describe_time(day)));
     Ok(Choice {
         indices: time.map(|_| record).into_iter().chain(level).collect(),

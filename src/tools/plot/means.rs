@@ -68,10 +68,9 @@ pub fn area_means(sources: &Sources) -> Result<Series> {
             let rows = row_areas(&Vec::from_iter(first.north.iter().map(|latitude| latitude.to_radians())));
             rows.into_iter().flat_map(|area| std::iter::repeat_n(area, first.east.len())).collect()
         }
-        Arrangement::Columns => first
-            .areas
-            .take()
-            .ok_or_else(|| file.error("a mean over native columns needs `area` in the file"))?,
+        Arrangement::Columns => first.areas.take().ok_or_else(|| {
+            file.error("a mean over native columns needs `cell_area` or `area` in the file")
+        })?,
         _ => vec![1.0; first.values.len()],
     };
     let mut points = Vec::new();

@@ -43,6 +43,9 @@ fn draw(sources: &Sources) -> Result<(Vec<u8>, String)> {
     }
     let read = |time| match request.view {
         View::Section => means::section(sources, time),
+        _ if request.level.is_none() && slice::is_section(&sources.own.file, name) => {
+            means::section(sources, time)
+        }
         _ => Slice::read(sources, time, request.level),
     };
     if request.animates {

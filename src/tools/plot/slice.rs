@@ -90,11 +90,14 @@ impl Slice {
         let file = &source.file;
         let field = find_field(file, name)?;
         let (planar, arrangement, [east, north]) = coordinates(file, field).expect("a field has coordinates");
-        let outer = field.dimensions.len() - if arrangement == Arrangement::Grid { 2 } else { 1 };
+        let is_zonal = east.name == north.name;
+        let outer =
+            field.dimensions.len() - if arrangement == Arrangement::Grid && !is_zonal { 2 } else { 1 };
         let Choice { indices, day, caption, elevation, counts } =
             choice::choose(source, field, outer, moment, level)?;
         let areas = file
-            .variable("area")
+            .variable("cell_area")
+            .or(file.variable("area"))
             .filter(|area| arrangement == Arrangement::Columns && area.shape() == east.shape());
         let unit = if planar { Unit::METRE } else { Unit::DEGREE };
         let mut slice = Self {
@@ -112,6 +115,10 @@ impl Slice {
             elevation,
             counts,
         };
+        if is_zonal {
+            slice.east = vec![90.0, 270.0];
+            slice.values = slice.values.iter().flat_map(|&mean| [mean; 2]).collect();
+        }
         slice.check_coordinates().map_err(|cause| file.error(cause))?;
         Ok(slice)
     }
@@ -181,7 +188,15 @@ fn find_field<'file>(file: &'file File, name: &str) -> Result<&'file Variable> {
     })
 }
 
-/// Whether a field lies on a plane, how its points are arranged, and the variables that place them.
+/// Whether a field holds zonal means on several levels.
+pub fn is_section(file: &File, name: &str) -> bool {
+    let is_zonal =
+        |field| coordinates(file, field).is_some_and(|(_, _, [east, north])| east.name == north.name);
+    find_field(file, name).is_ok_and(|field| is_zonal(field) && field.dimensions.len() > 2)
+}
+
+/// Whether a field lies on a plane, how its points are arranged, and the variables that place them. Zonal means have
+/// their latitudes for both.
 fn coordinates<'file>(
     file: &'file File,
     field: &Variable,
@@ -190,6 +205,12 @@ fn coordinates<'file>(
     let angles = [Direction::East, Direction::North].map(|direction| {
         own.iter().copied().find(|other| other.dimensions.len() == 1 && other.direction() == Some(direction))
     });
+    if let [None, Some(north)] = angles
+        && field.dimensions.last() == north.dimensions.first()
+        && field.attributes.text("cell_methods").is_some_and(|methods| methods.contains("longitude: mean"))
+    {
+        return Some((false, Arrangement::Grid, [north; 2]));
+    }
     let named =
         [false, true].map(|planar| (planar, horizontal_names(planar).map(|name| file.variable(name))));
     [(false, angles)].into_iter().chain(named).find_map(|(planar, [east, north])| {

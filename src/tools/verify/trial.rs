@@ -104,6 +104,8 @@ impl<'a> Stand<'a> {
             grid: Grid::LatLon { size: None, latitudes: Latitudes::CellCentres, first_longitude: 0.0 },
             interpolation: Interpolation::Spectral,
             vertical: VerticalAxis::Model,
+            is_zonal: false,
+            extrapolates: false,
             time_mean: false,
             float32: false,
             compression: 0,

@@ -60,9 +60,7 @@ fn noise_is_uniform_within_its_amplitude_and_independent_between_seeds_and_neigh
 fn compare_weighs_each_records_difference_by_area() {
     let sandbox = &Sandbox::new();
     sandbox.write("small.nl", SMALL);
-    for grid in
-        ["output_grid=native output_varnames1=u,area", "interp_nlat=12 interp_nlon=24 interp_gridtype=3"]
-    {
+    for grid in ["output_grid=native output_varnames1=u", "interp_nlat=12 interp_nlon=24 interp_gridtype=3"] {
         let run = |out| sandbox.isobar(["run", "small.nl", "--out", out]).set("output_frequency=2").set(grid);
         run("a").succeeds();
         run("b").set("u_perturb=5").succeeds();
@@ -71,7 +69,7 @@ fn compare_weighs_each_records_difference_by_area() {
         let report: serde_json::Value = serde_json::from_str(&report).unwrap();
         let found = report["files"][0]["fields"][0]["weighted_rms"].as_array().unwrap();
         let areas: Vec<f64> = match grid.contains("native") {
-            true => sandbox.variable(a, "area"),
+            true => sandbox.variable(a, "cell_area"),
             false => {
                 sandbox.variable(a, "lat").into_iter().flat_map(|lat| [lat.to_radians().cos(); 24]).collect()
             }

@@ -1,16 +1,34 @@
-//! A user's own experiments: their ground, their air, and ensembles.
+//! A user's own experiments: their ground, their air, their formulas, and what they do with the results.
 
 mod air;
+mod analysis;
 mod experiments;
 mod files;
+mod formulas;
 mod ground;
+mod nudging;
 
 use crate::support::{Job, Sandbox};
 
 /// The start of `custom`, in a folder of this name.
 fn start(sandbox: &Sandbox, command: &str, out: &str) -> Job {
-    sandbox.write("own.nl", "&ctl_nl test_case = 'custom', ne = 4, nmax = 0 /\n&isobar_nl nlev = 12 /\n");
+    with(sandbox, command, out, "")
+}
+
+/// The same with some assignments of `&isobar_nl`, from the config's third line on.
+fn with(sandbox: &Sandbox, command: &str, out: &str, assignments: &str) -> Job {
+    let control = "&ctl_nl test_case = 'custom', ne = 4, nmax = 0 /";
+    sandbox.write("own.nl", format!("{control}\n&isobar_nl nlev = 12\n{assignments}\n/\n"));
     sandbox.isobar([command, "own.nl", "--out", out])
+}
+
+#[track_caller]
+fn assert_near(found: &[f64], expected: impl IntoIterator<Item = f64>, tolerance: f64) {
+    let expected = Vec::from_iter(expected);
+    assert_eq!(found.len(), expected.len());
+    for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
+        assert!((found - expected).abs() <= tolerance, "value {index} is {found}, not {expected}");
+    }
 }
 
 fn state(sandbox: &Sandbox, out: &str, name: &str) -> Vec<f64> {

@@ -1,0 +1,79 @@
+//! Dates, as CF's calendars count them.
+
+use super::{Unit, Variable};
+use crate::numerics::constants::DAY;
+
+/// The days before each month, in a year without a leap day.
+const MONTH_STARTS: [i64; 12] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334];
+/// The standard calendar is Julian before this day.
+const REFORM: [i64; 3] = [1582, 10, 15];
+
+/// Seconds, in two parts so that a short time after a late date keeps its digits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Moment {
+    epoch: f64,
+    after: f64,
+}
+
+impl Moment {
+    pub fn seconds_since(self, other: Self) -> f64 {
+        (self.epoch - other.epoch) + (self.after - other.after)
+    }
+}
+
+impl Variable {
+    /// What a value of this time stands for. `None` if it is no time, or its date or calendar is unknown.
+    pub fn moment(&self, value: f64) -> Option<Moment> {
+        let calendar = self.attributes.text("calendar").unwrap_or("standard").trim().to_lowercase();
+        let epoch = self.epoch().map_or(Some(0.0), |date| seconds_to(&date, &calendar))?;
+        Some(Moment { epoch, after: value * self.size_in(Unit::DAY)? * DAY })
+            .filter(|moment| moment.after.is_finite())
+    }
+}
+
+/// From the start of year 1 to a year, month, day, hour, minute and second.
+fn seconds_to(date: &[i64], calendar: &str) -> Option<f64> {
+    let [year, month, day, hour, minute, second] =
+        std::array::from_fn(|place| *date.get(place).unwrap_or(&0));
+    if !(1..=12).contains(&month.max(1)) || date.iter().any(|number| number.abs() > 1 << 20) {
+        return None;
+    }
+    let (month, day) = (month.max(1), day.max(1));
+    // The years whose February is past.
+    let februaries = year - i64::from(month <= 2);
+    let leap_days = match calendar {
+        "360_day" => 30 * (month - 1) - MONTH_STARTS[month as usize - 1] - 5 * (year - 1),
+        "noleap" | "365_day" => 0,
+        "all_leap" | "366_day" => februaries,
+        "standard" | "gregorian" if [year, month, day] < REFORM => februaries.div_euclid(4) - 2,
+        "julian" => februaries.div_euclid(4) - 2,
+        "standard" | "gregorian" | "proleptic_gregorian" => {
+            februaries.div_euclid(4) - februaries.div_euclid(100) + februaries.div_euclid(400)
+        }
+        _ => return None,
+    };
+    let days = 365 * (year - 1) + MONTH_STARTS[month as usize - 1] + day - 1 + leap_days;
+    Some((((days * 24 + hour) * 60 + minute) * 60 + second) as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_calendar_has_its_leap_days() {
+        let days = |calendar, from: &[i64], to: &[i64]| {
+            (seconds_to(to, calendar).unwrap() - seconds_to(from, calendar).unwrap()) / DAY
+        };
+        assert_eq!(days("standard", &[1900, 1, 1], &[1970, 1, 1]), 25_567.0);
+        assert_eq!(days("standard", &[1582, 10, 4], &[1582, 10, 15]), 1.0);
+        // As NCEP's older files count.
+        assert_eq!(days("standard", &[1, 1, 1], &[1948, 1, 1]) * 24.0, 17_067_072.0);
+        for (calendar, february) in
+            [("proleptic_gregorian", 29.5), ("noleap", 28.5), ("360_day", 30.5), ("all_leap", 29.5)]
+        {
+            assert_eq!(days(calendar, &[2000, 2, 1], &[2000, 3, 1, 12]), february);
+        }
+        assert_eq!(days("360_day", &[2000, 12, 30], &[2001, 1, 1]), 1.0);
+    }
+}
