@@ -130,6 +130,11 @@ impl Device {
         for (surface, formula) in &workload.program.surfaces {
             device.write_surface(*surface, |node| formula(&mesh.nodes[node]));
         }
+        for (field, formula) in &workload.program.fields {
+            let columns = Vec::from_iter(mesh.nodes.iter().map(formula));
+            let values = (0..field.levels()).flat_map(|k| columns.iter().map(move |column| column[k]));
+            device.write_field(*field, &Vec::from_iter(values));
+        }
         if let Some((elements, _)) = workload.program.elements {
             let (rings, node_rows) = (&workload.plan.rings, &workload.plan.tiling.node_rows);
             let homes = Vec::from_iter(node_rows.iter().map(|&row| rings.homes[row as usize]));

@@ -8,15 +8,16 @@ use crate::numerics::gll::POINTS;
 /// Arrays start on multiples of this many values.
 const ALIGNMENT: usize = 32;
 
-type NodeFormula = Box<dyn Fn(&Node) -> f64 + Send + Sync>;
+type NodeFormula<T> = Box<dyn Fn(&Node) -> T + Send + Sync>;
 
 pub struct Memory {
     pub(super) shape: Shape,
     pub(super) arrays: Vec<Array>,
     /// The values that tables start with.
     pub(super) tables: Vec<(Table, Vec<f64>)>,
-    /// The same for surfaces.
-    pub(super) surfaces: Vec<(Surface, NodeFormula)>,
+    /// The same for surfaces and fields.
+    pub(super) surfaces: Vec<(Surface, NodeFormula<f64>)>,
+    pub(super) fields: Vec<(Field, NodeFormula<Vec<f64>>)>,
     /// 1/ΣJ at each node.
     pub(super) inverse_jacobian_sum: Surface,
     /// The tables for gathers, and the rings that they reach.
@@ -69,6 +70,7 @@ impl Memory {
             arrays: vec![],
             tables: vec![],
             surfaces: vec![],
+            fields: vec![],
             inverse_jacobian_sum: Surface(Place {
                 array: 0,
                 member: 0,
@@ -125,6 +127,17 @@ impl Memory {
         let surface = self.surface(name);
         self.surfaces.push((surface, Box::new(value)));
         surface
+    }
+
+    /// A field whose columns start as a function of the node.
+    pub fn fixed_field(
+        &mut self,
+        name: &'static str,
+        column: impl Fn(&Node) -> Vec<f64> + Send + Sync + 'static,
+    ) -> Field {
+        let field = self.field(name);
+        self.fields.push((field, Box::new(column)));
+        field
     }
 
     pub fn tracer_surface(&mut self, name: &'static str) -> Surface {

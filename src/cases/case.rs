@@ -2,7 +2,7 @@
 
 use super::initial_state::InitialState;
 use crate::config::key::Key;
-use crate::config::{Reader, Values};
+use crate::config::{Complaint, Reader, Values};
 use crate::dynamics::{Hybrid, Levels, Tracers};
 use crate::mesh::{Geometry, Planet};
 use crate::physics::Process;
@@ -16,10 +16,13 @@ pub struct Case {
     /// The processes that force it.
     pub physics: &'static [&'static Process],
     pub runs_on: RunsOn,
-    /// If so, level tables give only their number.
-    pub makes_its_levels: bool,
-    /// Whether it has a wind from formulas, for `prescribed_wind`.
-    pub has_flow: bool,
+    /// Whether it does so in this config. Level tables then give only their number.
+    pub makes_its_levels: fn(&mut Reader) -> bool,
+    /// The planet that it runs on, from the config's.
+    pub planet: fn(&mut Reader, Planet) -> Planet,
+    /// The side of its plane, m, unless the config gives one.
+    pub side_of_plane: Option<f64>,
+    pub wind: Wind,
     /// Whether `infilenames` may give it its ground.
     pub takes_topography: bool,
     /// Refuses, or gives notice of, the settings that do not suit it.
@@ -33,6 +36,15 @@ pub enum RunsOn {
     Sphere,
     Plane,
     Both,
+}
+
+/// All but the first go with `prescribed_wind`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wind {
+    Free,
+    /// From formulas that keep the mass of each column, so that `prescribed_continuity` can follow them.
+    OverFlatGround,
+    Prescribed,
 }
 
 /// What a case's formulas may depend on.
@@ -65,8 +77,10 @@ impl Case {
             keys: &[],
             physics: &[],
             runs_on: RunsOn::Sphere,
-            makes_its_levels: false,
-            has_flow: false,
+            makes_its_levels: |_| false,
+            planet: |_, given| given,
+            side_of_plane: None,
+            wind: Wind::Free,
             takes_topography: false,
             check: |_| (),
         }
@@ -98,5 +112,34 @@ impl Case {
             }
             _ => None,
         }
+    }
+}
+
+/// Refuses fewer tracers.
+pub fn require_tracers(reader: &mut Reader, case: &str, count: usize) {
+    if reader.get::<usize>(Key::qsize) < count {
+        reader.refuse(
+            Key::qsize,
+            Complaint::new(format!("{case} needs at least {count} tracers"), format!("set qsize = {count}")),
+        );
+    }
+}
+
+/// For a case that is defined without rotation.
+pub fn notice_rotation(reader: &mut Reader) {
+    if reader.get::<f64>(Key::omega) != 0.0 {
+        let case = reader.text(Key::test_case).unwrap_or_default();
+        reader.notice(format!("{case} is defined without rotation, but omega is not 0"));
+    }
+}
+
+/// For a case that has no form which is the same at every y.
+pub fn refuse_slice(reader: &mut Reader) {
+    if reader.get(Key::planar_slice) {
+        let complaint = Complaint::new(
+            "this case varies along y, and cannot be a slice",
+            "remove planar_slice to run the whole plane",
+        );
+        reader.refuse(Key::planar_slice, complaint);
     }
 }

@@ -4,6 +4,7 @@ use super::case::{Case, RunsOn};
 use super::resting::Resting;
 use crate::config::Reader;
 use crate::config::key::Key;
+use crate::physics::assume_water;
 
 pub const NAME: &str = "custom";
 
@@ -34,5 +35,6 @@ pub fn assume_custom_defaults(reader: &mut Reader) {
     }
     if reader.text(Key::test_case).as_deref() == Some(NAME) {
         NUMERICS.into_iter().for_each(|(key, value)| reader.assume(key, value));
+        assume_water(reader);
     }
 }

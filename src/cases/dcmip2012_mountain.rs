@@ -2,12 +2,12 @@
 
 use std::f64::consts::PI;
 
-use libm::{cos, pow};
+use libm::pow;
 
-use super::case::{Case, Conditions};
-use super::dcmip2012::{GAS_CONSTANT, ROUNDED_GRAVITY, TEMPERATURE, even_levels};
+use super::case::{Case, Conditions, notice_rotation};
+use super::dcmip2012::{GAS_CONSTANT, ROUNDED_GRAVITY, TEMPERATURE, TOP, even_levels, rippled};
 use super::initial_air::InitialAir;
-use super::initial_state::{InitialColumn, InitialState, power};
+use super::initial_state::{InitialColumn, InitialState};
 use crate::config::key::{Key, keys};
 use crate::dynamics::Hybrid;
 use crate::mesh::Node;
@@ -26,12 +26,8 @@ keys! {
 
 inventory::submit!(Case {
     keys: &[Key::dcmip2_0_h0, Key::dcmip2_0_rm, Key::dcmip2_0_zetam],
-    makes_its_levels: true,
-    check: |reader| {
-        if reader.get::<f64>(Key::omega) != 0.0 {
-            reader.notice("dcmip2012_test2_0 is defined without rotation, but omega is not 0");
-        }
-    },
+    makes_its_levels: |_| true,
+    check: notice_rotation,
     ..Case::new("dcmip2012_test2_0", |given| Box::new(Mountain::new(given)))
 });
 
@@ -55,7 +51,7 @@ fn pressure_ratio(height: f64, gravity: f64) -> f64 {
 impl Mountain {
     fn new(given: &Conditions) -> Self {
         Self {
-            levels: even_levels(given.levels.count(), |z| pressure_ratio(z, ROUNDED_GRAVITY)),
+            levels: even_levels(given.levels.count(), TOP, |z| pressure_ratio(z, ROUNDED_GRAVITY)),
             height: given.values.real(Key::dcmip2_0_h0),
             radius: given.values.real(Key::dcmip2_0_rm),
             half_width: given.values.real(Key::dcmip2_0_zetam),
@@ -69,9 +65,7 @@ impl InitialState for Mountain {
     }
 
     fn surface_geopotential(&self, node: &Node) -> f64 {
-        let r = node.distance(1.5 * PI, 0.0);
-        let shape = (1.0 + cos(PI * r / self.radius)) / 2.0 * power(cos(PI * r / self.half_width), 2);
-        if r < self.radius { GRAVITY * self.height * shape } else { 0.0 }
+        GRAVITY * self.height * rippled(node.distance(1.5 * PI, 0.0), self.radius, self.half_width)
     }
 
     fn surface_pressure(&self, _node: &Node, surface_geopotential: f64) -> f64 {

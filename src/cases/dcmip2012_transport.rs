@@ -2,38 +2,30 @@
 
 use std::f64::consts::PI;
 
-use libm::{cos, exp, log, sin};
+use libm::{cos, exp, sin};
 
-use super::case::Case;
-use super::dcmip2012::{GAS_CONSTANT, RADIUS, ROUNDED_GRAVITY, TEMPERATURE, TOP, even_levels};
+use super::case::{Case, Wind};
+use super::dcmip2012::{
+    GAS_CONSTANT, RADIUS, ROUNDED_GRAVITY, SCALE_HEIGHT, TEMPERATURE, TOP, height, isothermal_levels,
+};
 use super::initial_air::InitialAir;
-use super::initial_state::{InitialColumn, InitialState, power};
+use super::initial_state::{InitialColumn, InitialState, PrescribedFlow, power};
 use super::separable_flow::{FlowTerm, SeparableFlow};
 use crate::dynamics::Hybrid;
 use crate::mesh::Node;
 use crate::numerics::constants::{DAY, GRAVITY, P0};
 
 inventory::submit!(Case {
-    makes_its_levels: true,
-    has_flow: true,
+    makes_its_levels: |_| true,
+    wind: Wind::OverFlatGround,
     ..Case::new("dcmip2012_test1_1", |given| Box::new(Deformation::new(given.levels.count())))
 });
 
 inventory::submit!(Case {
-    makes_its_levels: true,
-    has_flow: true,
+    makes_its_levels: |_| true,
+    wind: Wind::OverFlatGround,
     ..Case::new("dcmip2012_test1_2", |given| Box::new(Hadley::new(given.levels.count())))
 });
-
-const SCALE_HEIGHT: f64 = TEMPERATURE * GAS_CONSTANT / GRAVITY;
-
-fn isothermal_levels(count: usize) -> Hybrid {
-    even_levels(count, |z| exp(-z * ROUNDED_GRAVITY / (TEMPERATURE * GAS_CONSTANT)))
-}
-
-fn height(pressure: f64) -> f64 {
-    SCALE_HEIGHT * log(P0 / pressure)
-}
 
 /// Test 1-1: two cosine bells are stretched into filaments while they circle the globe in 12 days.
 struct Deformation(SeparableFlow);
@@ -69,7 +61,7 @@ impl Deformation {
         }
         let term = |map, profile, time| FlowTerm { map, profile, time };
         Self(SeparableFlow {
-            levels: isothermal_levels(levels),
+            levels: isothermal_levels(levels, TOP),
             temperature: TEMPERATURE,
             u: vec![
                 term(|n| cos(n.lat), |_| 2.0 * PI * RADIUS / Self::PERIOD, |_| 1.0),
@@ -116,7 +108,7 @@ impl InitialState for Deformation {
         &self.0.levels
     }
 
-    fn flow(&self) -> Option<&SeparableFlow> {
+    fn flow(&self) -> Option<&dyn PrescribedFlow> {
         Some(&self.0)
     }
 
@@ -150,7 +142,7 @@ impl Hadley {
     fn new(levels: usize) -> Self {
         let reversal = |time: f64| cos(PI * time / DAY);
         Self(SeparableFlow {
-            levels: isothermal_levels(levels),
+            levels: isothermal_levels(levels, TOP),
             temperature: TEMPERATURE,
             u: vec![FlowTerm { map: |n| cos(n.lat), profile: |_| 40.0, time: |_| 1.0 }],
             v: vec![FlowTerm {
@@ -180,7 +172,7 @@ impl InitialState for Hadley {
         &self.0.levels
     }
 
-    fn flow(&self) -> Option<&SeparableFlow> {
+    fn flow(&self) -> Option<&dyn PrescribedFlow> {
         Some(&self.0)
     }
 

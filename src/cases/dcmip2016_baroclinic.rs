@@ -1,51 +1,36 @@
 //! DCMIP 2016 test 1: the baroclinic wave of Ullrich et al. (2014), with the toy chlorine chemistry
-//! of Lauritzen et al. (2015), and without moist physics.
+//! of Lauritzen et al. (2015). The moist Held-Suarez climate starts from it too.
 
 use std::f64::consts::PI;
 
 use libm::{cos, exp};
 
-use super::case::Case;
+use super::case::{Case, Conditions, require_tracers};
 use super::initial_air::InitialAir;
 use super::initial_state::{InitialColumn, InitialState, power};
-use super::settings::{DRY_2016, MOIST};
-use crate::config::key::{Key, keys};
-use crate::config::{Complaint, Reader};
+use crate::config::key::Key;
 use crate::dynamics::Hybrid;
 use crate::mesh::Node;
-use crate::numerics::constants::{GRAVITY, P0, R_DRY};
+use crate::numerics::constants::{EARTH_RADIUS, EARTH_ROTATION, GRAVITY, P0, R_DRY};
 use crate::physics::chemistry::{self, CHLORINE, DICHLORINE, photolysis};
+use crate::physics::{dcmip2016, moist_held_suarez};
 
-keys! {
-    Control, Result;
-
-    /// Must be negative for `dcmip2016_test1`: there is no moist physics.
-    dcmip16_prec_type: ANY_INTEGER, "0", "";
-}
+const NAME: &str = "dcmip2016_test1";
 
 inventory::submit!(Case {
     keys: &[Key::dcmip16_prec_type],
-    check,
-    physics: &[&chemistry::PROCESS],
-    ..Case::new("dcmip2016_test1", |given| Box::new(Wave {
-        levels: given.hybrid(),
-        moist: given.tracers.moist
-    }))
+    check: |reader| require_tracers(reader, NAME, 6),
+    physics: &[&dcmip2016::UNDER_JETS, &chemistry::PROCESS],
+    ..Case::new(NAME, |given| Wave::boxed(given, true))
 });
 
-fn check(reader: &mut Reader) {
-    if reader.get::<i64>(Key::dcmip16_prec_type) >= 0 {
-        let message = format!("dcmip2016_test1 with dcmip16_prec_type of 0 (the default) or more {MOIST}");
-        reader.refuse(Key::dcmip16_prec_type, Complaint::new(message, format!("try {DRY_2016}")));
-    }
-    if reader.get::<usize>(Key::qsize) < 6 {
-        reader
-            .refuse(Key::qsize, Complaint::new("dcmip2016_test1 needs at least 6 tracers", "set qsize = 6"));
-    }
-}
+inventory::submit!(Case {
+    physics: &[&moist_held_suarez::PROCESS],
+    ..Case::new("moist_held_suarez", |given| Wave::boxed(given, false))
+});
 
 /// aΩ of the Earth, whatever the config says.
-const ROTATION_SPEED: f64 = 6.376e6 * 7.292e-5;
+const ROTATION_SPEED: f64 = EARTH_RADIUS * EARTH_ROTATION;
 /// Surface temperatures, K, and the lapse rate, K/m.
 const EQUATOR: f64 = 310.0;
 const POLE: f64 = 240.0;
@@ -60,6 +45,14 @@ const TOTAL_CHLORINE: f64 = 4e-6;
 struct Wave {
     levels: Hybrid,
     moist: bool,
+    /// Whether it has cloud, rain and chlorine. If not, all tracers after the vapour are 1.
+    is_test_1: bool,
+}
+
+impl Wave {
+    fn boxed(given: &Conditions, is_test_1: bool) -> Box<dyn InitialState> {
+        Box::new(Self { levels: given.hybrid(), moist: given.tracers.moist, is_test_1 })
+    }
 }
 
 /// The balanced atmosphere at one latitude.
@@ -150,6 +143,7 @@ impl InitialState for Wave {
                         * exp(-power(4.5 * start.node.lat / PI, 4) - power((air.pressure - P0) / 34_000.0, 2))
                 }
                 0 if self.moist => 1e-12,
+                1.. if !self.is_test_1 => 1.0,
                 0..CHLORINE => 0.0,
                 CHLORINE => chlorine,
                 DICHLORINE => (TOTAL_CHLORINE - chlorine) / 2.0,

@@ -1,10 +1,12 @@
 //! What a case gives of the atmosphere at the start.
 
 use super::initial_air::InitialAir;
-use super::separable_flow::SeparableFlow;
-use crate::dynamics::Hybrid;
+use crate::backend::Program;
+use crate::dynamics::{Dycore, Hybrid, Imposition, TimedTable};
+use crate::kernel::Field;
 use crate::mesh::{LocalMesh, Node};
 use crate::numerics::constants::P0;
+pub use crate::numerics::power;
 use crate::parallel::Communicator;
 
 /// What the tracers of a column may start from.
@@ -13,6 +15,21 @@ pub struct InitialColumn<'a> {
     pub air: &'a [InitialAir],
     /// The model's own vorticity at a level.
     pub vorticity: &'a dyn Fn(usize) -> f64,
+}
+
+/// A wind from formulas.
+pub trait PrescribedFlow {
+    /// With the tables through which its launches see the time.
+    fn declare(
+        &self,
+        program: &mut Program,
+        core: &Dycore,
+        vertical_outflow: Field,
+    ) -> (Imposition, Vec<TimedTable>);
+
+    fn moves_the_ground(&self) -> bool {
+        false
+    }
 }
 
 pub trait InitialState {
@@ -40,17 +57,17 @@ pub trait InitialState {
     }
 
     /// The wind of a run with `prescribed_wind`. Without one, such a run keeps the initial wind.
-    fn flow(&self) -> Option<&SeparableFlow> {
+    fn flow(&self) -> Option<&dyn PrescribedFlow> {
         None
+    }
+
+    /// Whether its flow brings the tracers back to where they began, so that their error is known.
+    fn returns_its_tracers(&self) -> bool {
+        false
     }
 
     /// Whether the initial state is an exact solution for all time.
     fn is_steady(&self) -> bool {
         false
     }
-}
-
-/// xⁿ by multiplication, since `powi` may round differently from one build to the next.
-pub fn power(x: f64, n: u32) -> f64 {
-    (0..n).fold(1.0, |product, _| product * x)
 }

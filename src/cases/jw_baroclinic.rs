@@ -2,20 +2,22 @@
 
 use std::f64::consts::PI;
 
-use libm::{cos, exp, pow, sin, sincos};
+use libm::{exp, sin};
 
 use super::case::{Case, Conditions};
 use super::initial_air::InitialAir;
 use super::initial_state::{InitialColumn, InitialState, power};
 use crate::config::key::{Key, keys};
+use crate::dynamics::thermodynamics::virtual_factor;
 use crate::dynamics::{Hybrid, Tracers};
 use crate::mesh::Node;
-use crate::numerics::constants::{GRAVITY, P0, R_DRY, R_VAPOUR};
+use crate::numerics::constants::{P0, R_DRY};
+use crate::physics::balanced_jets::{Balance, JetLevel};
 
 keys! {
     Control, Result;
 
-    /// The bump that starts the wave of `jw_baroclinic`.
+    /// The bump that starts the wave of `jw_baroclinic`, or of `asp_baroclinic`, where it is 0 or 1.
     u_perturb: Real, "0", "m/s";
 }
 
@@ -24,91 +26,70 @@ inventory::submit!(Case {
     ..Case::new("jw_baroclinic", |given| Box::new(Wave::new(given)))
 });
 
-/// The jets' speed, m/s, and their level.
-const JET: f64 = 35.0;
-const JET_ETA: f64 = 0.252;
+/// The longitude and the latitude of the bump.
+pub const BUMP: [f64; 2] = [PI / 9.0, 2.0 * PI / 9.0];
 /// The vorticity at which the second tracer is 1. HOMME holds it in single precision.
 const VORTICITY_SCALE: f64 = 2e-5_f32 as f64;
 
-struct Wave {
-    levels: Hybrid,
+/// The air that this case shares with those made from it.
+pub struct Jets {
+    pub levels: Hybrid,
     /// The height of the bump in the wind that starts the wave, m/s.
-    perturbation: f64,
+    pub perturbation: f64,
     /// aΩ.
-    rotation_speed: f64,
+    pub rotation_speed: f64,
+    pub profile: Vec<JetLevel>,
+}
+
+impl Jets {
+    pub fn new(levels: Hybrid, perturbation: f64, gas_constant: f64, rotation_speed: f64) -> Self {
+        let profile = (0..levels.count()).map(|k| JetLevel::new(levels.eta(k), gas_constant)).collect();
+        Self { levels, perturbation, rotation_speed, profile }
+    }
+
+    pub fn surface_geopotential(&self, lat: f64) -> f64 {
+        Balance::new(lat, self.rotation_speed).surface_geopotential()
+    }
+
+    /// At a latitude, and a distance from the bump.
+    pub fn air(&self, lat: f64, distance: f64) -> Vec<InitialAir> {
+        let (balance, bump) =
+            (Balance::new(lat, self.rotation_speed), self.perturbation * exp(-power(10.0 * distance, 2)));
+        let jet_shape = power(sin(2.0 * lat), 2);
+        let air = |(level, (dp, pressure)): (&JetLevel, _)| InitialAir {
+            u: level.speed * jet_shape + bump,
+            v: 0.0,
+            dp,
+            temperature: level.temperature(balance),
+            pressure,
+        };
+        self.profile.iter().zip(self.levels.layers(P0)).map(air).collect()
+    }
+}
+
+struct Wave {
+    jets: Jets,
     tracers: Tracers,
-    profiles: Vec<Layer>,
-}
-
-/// What depends on η alone.
-struct Layer {
-    dp: f64,
-    pressure: f64,
-    jet: f64,
-    mean_temperature: f64,
-    /// Turns the balance of a latitude into its departure from that mean.
-    thermal_wind: f64,
-}
-
-/// u₀ cos^1.5 χ, and χ.
-fn jet(eta: f64) -> (f64, f64) {
-    let angle = (eta - JET_ETA) * PI / 2.0;
-    (JET * pow(cos(angle), 1.5), angle)
 }
 
 impl Wave {
     fn new(given: &Conditions) -> Self {
-        let (levels, Conditions { planet, tracers, .. }) = (given.hybrid(), *given);
-        let perturbation = given.values.real(Key::u_perturb);
-        let layer = |(k, (dp, pressure))| {
-            let eta = levels.eta(k);
-            let (jet, angle) = jet(eta);
-            Layer {
-                dp,
-                pressure,
-                jet,
-                mean_temperature: 288.0 * pow(eta, 0.005 * R_DRY / GRAVITY)
-                    + 4.8e5 * power((0.2 - eta).max(0.0), 5),
-                thermal_wind: 0.75 * (eta * PI * JET / R_DRY) * sin(angle) * cos(angle).sqrt(),
-            }
-        };
-        let profiles = levels.layers(P0).enumerate().map(layer).collect();
-        Self { levels, perturbation, rotation_speed: planet.radius * planet.omega, tracers, profiles }
-    }
-
-    /// The geopotential that balances the jets' curvature, per u², and their Coriolis force, per u.
-    fn balance(&self, node: &Node) -> (f64, f64) {
-        let (sine, cosine) = sincos(node.lat);
-        (
-            10.0 / 63.0 - 2.0 * power(sine, 6) * (cosine * cosine + 1.0 / 3.0),
-            self.rotation_speed * (1.6 * power(cosine, 3) * (sine * sine + 2.0 / 3.0) - PI / 4.0),
-        )
+        let (Conditions { planet, tracers, .. }, perturbation) = (*given, given.values.real(Key::u_perturb));
+        Self { jets: Jets::new(given.hybrid(), perturbation, R_DRY, planet.radius * planet.omega), tracers }
     }
 }
 
 impl InitialState for Wave {
     fn levels(&self) -> &Hybrid {
-        &self.levels
+        &self.jets.levels
     }
 
     fn surface_geopotential(&self, node: &Node) -> f64 {
-        let ((curvature, coriolis), (jet, _)) = (self.balance(node), jet(1.0));
-        jet * (jet * curvature + coriolis)
+        self.jets.surface_geopotential(node.lat)
     }
 
     fn air(&self, node: &Node, _surface_pressure: f64) -> Vec<InitialAir> {
-        let (curvature, coriolis) = self.balance(node);
-        let bump = self.perturbation * exp(-power(10.0 * node.distance(PI / 9.0, 2.0 * PI / 9.0), 2));
-        let jet_shape = power(sin(2.0 * node.lat), 2);
-        let air = |layer: &Layer| InitialAir {
-            u: layer.jet * jet_shape + bump,
-            v: 0.0,
-            dp: layer.dp,
-            temperature: layer.mean_temperature
-                + layer.thermal_wind * (2.0 * layer.jet * curvature + coriolis),
-            pressure: layer.pressure,
-        };
-        self.profiles.iter().map(air).collect()
+        self.jets.air(node.lat, node.distance(BUMP[0], BUMP[1]))
     }
 
     fn tracer(&self, tracer: usize, start: &InitialColumn, mixing_ratio: &mut [f64]) {
@@ -124,13 +105,13 @@ impl InitialState for Wave {
             *ratio = match tracer {
                 1 => (start.vorticity)(k).max(0.0) / VORTICITY_SCALE,
                 2 => 1.0,
-                3.. if moist => scaled_temperature / (1.0 + (R_VAPOUR / R_DRY - 1.0) * scaled_temperature),
+                3.. if moist => scaled_temperature / virtual_factor(scaled_temperature),
                 _ => scaled_temperature,
             };
         }
     }
 
     fn is_steady(&self) -> bool {
-        self.perturbation == 0.0
+        self.jets.perturbation == 0.0
     }
 }

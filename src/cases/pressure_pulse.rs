@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_4, FRAC_PI_6, TAU};
 
-use super::case::{Case, Conditions, RunsOn};
+use super::case::{Case, Conditions, RunsOn, refuse_slice};
 use super::initial_air::{InitialAir, isothermal};
 use super::initial_state::{InitialState, power};
 use crate::config::key::{Key, keys};
@@ -23,6 +23,7 @@ keys! {
 inventory::submit!(Case {
     keys: &[Key::pulse_amplitude, Key::pulse_width],
     runs_on: RunsOn::Both,
+    check: refuse_slice,
     ..Case::new("pressure_pulse", |given| Box::new(Pulse::new(given)))
 });
 

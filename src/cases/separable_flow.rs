@@ -2,8 +2,9 @@
 //! of time. The host evaluates the factors, so the kernel needs no trigonometry.
 
 use super::initial_air::InitialAir;
-use crate::backend::{Launch, Program};
-use crate::dynamics::{Hybrid, State, TimedTable};
+use super::initial_state::PrescribedFlow;
+use crate::backend::Program;
+use crate::dynamics::{Dycore, Hybrid, Imposition, State, TimedTable};
 use crate::kernel::{Column, ColumnKernel, Field, Point, Real, Surface, Table};
 use crate::mesh::Node;
 use crate::numerics::constants::P0;
@@ -43,14 +44,15 @@ impl SeparableFlow {
         self.v.iter().for_each(|term| add(term, |air| &mut air.v));
         column
     }
+}
 
-    /// The launch that writes the state's wind and Θ, and ΔW, and the tables through which it sees the time.
-    pub fn declare(
+impl PrescribedFlow for SeparableFlow {
+    fn declare(
         &self,
         program: &mut Program,
-        state: State,
+        core: &Dycore,
         vertical_outflow: Field,
-    ) -> (Launch, Vec<TimedTable>) {
+    ) -> (Imposition, Vec<TimedTable>) {
         let at_midpoint = |term: &FlowTerm, k| (term.profile)(self.levels.eta(k) * P0);
         let across_layer = |term: &FlowTerm, k: usize| {
             (term.profile)(self.levels.interface_eta(k + 1) * P0)
@@ -73,7 +75,12 @@ impl SeparableFlow {
             factors(&self.downward, &across_layer),
         ];
         let theta_dp = program.table("prescribed theta_dp", |k| self.still_air(k).theta_dp());
-        (program.column("prescribed_flow", SumOfTerms { state, vertical_outflow, sums, theta_dp }), schedule)
+        let launch = program.column(
+            "prescribed_flow",
+            SumOfTerms { state: core.fields.state, vertical_outflow, sums, theta_dp },
+        );
+        let surface_pressure = program.fixed_surface("prescribed surface pressure", |_| P0);
+        (Imposition { at_start: Vec::new(), at_end: vec![launch], surface_pressure }, schedule)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::case::Case;
+use super::case::{Case, Wind};
 use super::input_files::{InitialFiles, Topography, read_initial_files, read_topography};
 use super::perturbation::Perturbation;
 use crate::config::key::{Key, keys};
@@ -33,29 +33,39 @@ impl CaseSettings {
 }
 
 const SHALLOW_WATER: &str = "is a shallow-water test, and Isobar has no shallow-water model";
-const NON_HYDROSTATIC: &str = "is a non-hydrostatic test, and Isobar is hydrostatic";
-pub const MOIST: &str = "needs moist physics, which Isobar does not have";
-const NOT_BUILT: &str = "is one of HOMME's test cases that Isobar does not have";
-pub const DRY_2016: &str = "dcmip2016_test1 with dcmip16_prec_type = -1";
+const CONVECTION: &str = "is a test of convection, which a hydrostatic model cannot do";
 
 /// HOMME's other cases by the start of their names: why not, and the nearest that runs.
-const MISSING: [(&[&str], &str, &str); 8] = [
-    (&["swtc", "swsj", "vortex", "swirl"], SHALLOW_WATER, "jw_baroclinic, or pressure_pulse on any mesh"),
+const MISSING: [(&[&str], &str, &str); 6] = [
     (
-        &["dcmip2012_test2_1", "dcmip2012_test2_2", "dcmip2012_test3", "mtest"],
-        NON_HYDROSTATIC,
-        "dcmip2012_test2_0",
+        &["swtc", "swsj", "vortex", "swirl", "planar_dbl_vrtx"],
+        SHALLOW_WATER,
+        "jw_baroclinic, or pressure_pulse on any mesh",
+    ),
+    (&["dcmip2016_test3"], CONVECTION, "dcmip2016_test2"),
+    (&["planar_rising", "planar_density", "planar_moist"], CONVECTION, "planar_nonhydro_gravity_wave"),
+    (
+        &["dcmip2016_test1_pg"],
+        "needs a finite-volume physics grid, which Isobar does not have",
+        "dcmip2016_test1",
     ),
     (
-        &["planar_nonhydro", "planar_rising", "planar_density"],
-        NON_HYDROSTATIC,
-        "pressure_pulse or taylor_green",
+        &["planar_transport"],
+        "is one of HOMME's test cases that Isobar does not have",
+        "dcmip2012_test1_3a_conv",
     ),
-    (&["dcmip2016_test1_pg", "dcmip2016_test2", "dcmip2016_test3"], MOIST, DRY_2016),
-    (&["dcmip2012_test1_3"], NOT_BUILT, "dcmip2012_test1_1 or dcmip2012_test1_2"),
-    (&["dcmip2012_test4"], NOT_BUILT, "another baroclinic wave: jw_baroclinic or dcmip2016_test1"),
-    (&["asp_", "baroclinic"], NOT_BUILT, "jw_baroclinic"),
-    (&["planar_"], NOT_BUILT, "pressure_pulse or taylor_green"),
+    (
+        &[
+            "planar_hydro_mtn",
+            "planar_nonhydro_mtn",
+            "planar_schar",
+            "planar_baroclinic",
+            "planar_tropical",
+            "planar_supercell",
+        ],
+        "is a name that HOMME itself has no test for yet",
+        "planar_hydro_gravity_wave, or custom",
+    ),
 ];
 
 /// The case, unless it has been refused.
@@ -66,15 +76,18 @@ pub fn read_case(reader: &mut Reader) -> Option<CaseSettings> {
         return None;
     };
     let is_prescribed = reader.switch(Key::prescribed_wind);
-    if reader.get(Key::prescribed_continuity) && !(case.has_flow && is_prescribed) {
+    if reader.get(Key::prescribed_continuity) && !(case.wind == Wind::OverFlatGround && is_prescribed) {
         let help = format!(
             "it goes with prescribed_wind = 1, in {}",
-            Case::names(|case| case.has_flow).join(" or ")
+            Case::names(|case| case.wind == Wind::OverFlatGround).join(" or ")
         );
-        let complaint = Complaint::new("prescribed_continuity needs a wind that comes from formulas", help);
+        let complaint = Complaint::new(
+            "prescribed_continuity needs a wind that comes from formulas, over flat ground",
+            help,
+        );
         reader.refuse(Key::prescribed_continuity, complaint);
     }
-    if case.has_flow && !is_prescribed {
+    if case.wind != Wind::Free && !is_prescribed {
         reader.notice(format!("{name} is defined with prescribed_wind = 1, which is not set"));
     }
     (case.check)(reader);

@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 
 use libm::{cos, sin};
 
-use super::case::{Case, Conditions, RunsOn};
+use super::case::{Case, Conditions, RunsOn, refuse_slice};
 use super::initial_air::{InitialAir, isothermal};
 use super::initial_state::InitialState;
 use crate::config::key::{Key, keys};
@@ -24,6 +24,7 @@ keys! {
 inventory::submit!(Case {
     keys: &[Key::taylor_green_speed],
     runs_on: RunsOn::Plane,
+    check: refuse_slice,
     ..Case::new("taylor_green", |given| Box::new(Vortices::new(given)))
 });
 

@@ -3,7 +3,7 @@
 use super::key::Group::{self, Analysis, Control, Vertical};
 
 /// Group, names and the reason. A final `*` stands for any ending.
-pub(super) const INERT: [(Group, &str, &str); 8] = [
+pub(super) const INERT: [(Group, &str, &str); 9] = [
     (
         Control,
         "partmethod npart numnodes z2_map_method coord_transform_method vthreads",
@@ -16,14 +16,11 @@ pub(super) const INERT: [(Group, &str, &str); 8] = [
         "No effect on these cases in HOMME either",
     ),
     (Control, "semi_lagrange_*", "Those not listed above have no effect on HOMME's results"),
-    (
-        Control,
-        "dcmip16_pbl_type dcmip2_x_ueq dcmip2_x_h0 dcmip2_x_d dcmip2_x_xi dcmip4_moist dcmip4_x sub_case bubble_*",
-        "For moist physics and test cases that are not built",
-    ),
+    (Control, "bubble_*", "For test cases that are not built"),
     (Control, "tracer_advection_formulation ftype homme_ftype energy_fixer", "HOMME has dropped them"),
     (Vertical, "vtop", "HOMME reads it and never uses it"),
     (Analysis, "output_type", "Every file is netCDF-4"),
+    (Analysis, "gridtype", "HOMME has dropped it for `interp_gridtype`"),
     (Analysis, "tool interpolate_analysis", "For HOMME's offline tools"),
 ];
 

@@ -1,6 +1,7 @@
 //! Global means of mass and energy, and how a cycle changes them.
 
 use super::energy::{AirSums, TracerSums};
+use super::water::{WaterBudget, WaterSums};
 use crate::backend::{Device, Launch, Program};
 use crate::dynamics::{Dycore, ForcingInterval, Moment};
 use crate::kernel::{Sum, Surface, Totals};
@@ -18,6 +19,11 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// What only rounding changes.
+    pub fn dry_mass(&self, moist: bool) -> f64 {
+        if moist { self.mass - self.tracers[0][0] } else { self.mass }
+    }
+
     pub fn total_energy(&self) -> f64 {
         self.energy.iter().sum()
     }
@@ -26,7 +32,7 @@ impl Budget {
 /// What drifts are measured from.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Baseline {
-    /// At step 0.
+    /// That of the dry air at step 0.
     pub mass: f64,
     /// As HOMME takes them: the energy after the first cycle, then the tracers' mass after its
     /// forcing. Empty until then.
@@ -39,6 +45,7 @@ pub struct CycleBudget {
     moments: [Budget; 6],
     intervals: Intervals,
     moist: bool,
+    pub(super) water: Option<WaterBudget>,
 }
 
 /// The seconds that each measured change stands for.
@@ -93,7 +100,7 @@ impl CycleBudget {
 
     /// `None` unless the air is moist.
     pub(super) fn dry_air_mass(&self) -> Option<f64> {
-        self.moist.then(|| self.at(Moment::End).mass - self.tracer(0).0)
+        self.moist.then(|| self.at(Moment::End).dry_mass(true))
     }
 
     pub fn at(&self, moment: Moment) -> &Budget {
@@ -124,6 +131,7 @@ pub struct Budgets {
     measurements: Vec<Measurement>,
     intervals: Intervals,
     moist: bool,
+    water: Option<WaterSums>,
 }
 
 impl Budgets {
@@ -147,6 +155,7 @@ impl Budgets {
         area: Surface,
         (of_air, of_tracers): (AirSums, TracerSums),
         equivalents: [Option<Launch>; 2],
+        water: Option<WaterSums>,
     ) -> Self {
         let (parameters, air_sums, tracer_sums) = (&core.parameters, of_air.sums, of_tracers.sums);
         let (clock, tracers) = (parameters.clock, parameters.tracers.count);
@@ -176,6 +185,7 @@ impl Budgets {
             measurements: Moment::ALL.map(measurement).into(),
             intervals: Intervals { forcing, dissipation: clock.tstep, cycle: clock.cycle_length() },
             moist: parameters.tracers.moist,
+            water,
         }
     }
 
@@ -191,6 +201,9 @@ impl Budgets {
             }
         }
         device.run(*sums);
+        if let (Moment::Forced, Some(water)) = (moment, &self.water) {
+            device.run(water.launch);
+        }
     }
 
     /// As last measured at each moment, on a mesh of this area.
@@ -201,6 +214,14 @@ impl Budgets {
             let [mass, energy @ ..] = air.map(per_square_metre);
             Budget { mass, energy, tracers: tracers.iter().map(|sums| sums.map(per_square_metre)).collect() }
         };
-        CycleBudget { moments: Moment::ALL.map(budget), intervals: self.intervals, moist: self.moist }
+        let cycle = CycleBudget {
+            moments: Moment::ALL.map(budget),
+            intervals: self.intervals,
+            moist: self.moist,
+            water: None,
+        };
+        let water =
+            self.water.as_ref().map(|water| water.read(totals, area, |tracer| cycle.tracer(tracer).1[1]));
+        CycleBudget { water, ..cycle }
     }
 }

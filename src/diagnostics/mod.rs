@@ -8,6 +8,7 @@ mod extrema;
 mod series;
 mod settings;
 mod text;
+mod water;
 
 use crate::backend::{Device, Program};
 use crate::dynamics::{Dycore, Moment};
@@ -23,6 +24,7 @@ use extrema::Summaries;
 pub use series::{Figure, figures};
 pub use settings::{DiagnosticsSettings, read_diagnostics};
 pub use text::model_time;
+use water::WaterSums;
 
 /// Its parts launch their measurements without waiting. One call of [`Device::totals`] then fetches all.
 pub struct Diagnostics {
@@ -34,17 +36,21 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
+    /// So many of the first tracers are water that rains.
     pub fn declare(
         program: &mut Program,
         core: &Dycore,
         derived: &mut Derived,
         forcing: Option<Tendencies>,
+        water_tracers: usize,
     ) -> Self {
         let (area, sharers) =
             (program.fixed_surface("mass of a node", |node| node.area), program.surface("sharers"));
         let column_sums = Budgets::column_sums(program, core);
         let summaries = Summaries::declare(program, core, derived, forcing, [area, sharers], column_sums);
-        let budgets = Budgets::declare(program, core, area, column_sums, summaries.kernels);
+        let water = (water_tracers > 0)
+            .then(|| WaterSums::declare(program, derived.atmosphere.water, area, water_tracers));
+        let budgets = Budgets::declare(program, core, area, column_sums, summaries.kernels, water);
         Self { budgets, summaries, sharers, area: f64::NAN }
     }
 

@@ -87,6 +87,11 @@ pub fn figures(summary: &StateSummary, budget: &CycleBudget, baseline: Option<&B
     }
     if let Some(mass) = budget.dry_air_mass() {
         add("dry_air_mass".into(), "mass of the dry air".into(), "kg m-2", Some(mass));
+        let drift = baseline.map(|baseline| mass / baseline.mass - 1.0);
+        add("dry_air_drift".into(), "relative change of the mass of the dry air".into(), "1", drift);
+    }
+    for (name, meaning, rate) in budget.water.into_iter().flat_map(|water| water.terms()) {
+        add(name.into(), meaning.into(), "kg m-2 s-1", baseline.and(Some(rate)));
     }
     figures
 }

@@ -87,7 +87,17 @@ impl CycleBudget {
             let ((mass, rates), name) = (self.tracer(tracer), format!("{} mass", Variable::Tracer(tracer)));
             write_row(out, &name, mass, rates.into_iter().chain(self.tracer_drift(tracer, baseline)))?;
         }
-        self.dry_air_mass().map_or(Ok(()), |mass| write_row(out, "dry air mass", mass, []))
+        if let Some(mass) = self.dry_air_mass() {
+            write_row(out, "dry air mass", mass, [])?;
+            write_row(out, "dry air drift", mass / baseline.mass - 1.0, [])?;
+        }
+        let Some(water) = self.water else { return Ok(()) };
+        let [change, rest @ ..] = water.terms().map(|(.., rate)| rate * DAY);
+        write!(out, "\n  {:<18}{:>23}", "water", "change")?;
+        ["evaporation", "rain", "imbalance", "precl", "precl less rain"]
+            .iter()
+            .try_for_each(|name| write!(out, "{name:>16}"))?;
+        write_row(out, "mm a day", change, rest)
     }
 }
 

@@ -38,7 +38,7 @@ impl ColumnKernel for Hydrostatics {
             }
         }
         if let Some(floors) = self.floors {
-            for () in column.if_flagged() {
+            for () in column.while_flagged() {
                 self.apply(column, floors, dp, theta_dp);
             }
         }

@@ -4,6 +4,7 @@ mod action;
 mod blow_up;
 mod continuity;
 mod dycore;
+mod gradient;
 mod hybrid;
 mod hydrostatics;
 mod hyperviscosity;
@@ -37,13 +38,14 @@ mod wind;
 pub use action::{Action, Moment, TimedTable};
 pub use blow_up::BlowUp;
 pub use dycore::Dycore;
+pub use gradient::Gradient;
 pub use hybrid::Hybrid;
 pub use laplacian::ScalarLaplacian;
 pub use means::{Means, Weight};
 pub use metrics::{CartesianBasis, Diffusivity, Metrics, coriolis_parameter};
 pub use operators::{Operators, divergence};
 pub use parameters::Parameters;
-pub use prescribed::Flow;
+pub use prescribed::{Flow, Imposition};
 pub use settings::{
     Clock, Dissipation, DissipationRequest, Duration, Dynamics, FORCINGS, ForcingInterval, LIMITERS, Levels,
     Limiter, MeshFit, REFERENCE_PROFILES, REMAP_METHODS, Remap, RemapMethod, Subcycles, THETA_FORMS,
@@ -54,6 +56,6 @@ pub use sponge::strength as sponge_strength;
 pub use state::{Fields, State};
 pub use step::DynamicsSteps;
 pub use vectors::{VectorField, VectorPart};
-pub use vertical::{Coordinate, last_above, midpoint_pressure, sum_downward};
+pub use vertical::{Coordinate, column_total, last_above, midpoint_pressure, sum_downward};
 pub use walls::Walls;
 pub use wind::Wind;

@@ -5,26 +5,39 @@ use super::continuity;
 use super::dycore::Dycore;
 use super::means::{Means, Weight};
 use super::state::State;
+use super::vertical::Coordinate;
 use crate::backend::{Launch, Program};
-use crate::kernel::{Column, ColumnKernel, Field, Given, Point, Table};
+use crate::kernel::{Column, ColumnKernel, Field, Given, Point, Surface};
 
-/// A wind from formulas, over a surface pressure of p₀.
-#[derive(Clone, Copy)]
+/// A wind from formulas.
+#[derive(Clone)]
 pub struct Flow {
-    /// Writes the state's wind and Θ, and the vertical outflow, at the time that was last set. Without it,
-    /// the initial state is kept.
-    pub impose: Option<Launch>,
+    /// `None` keeps the initial state.
+    pub imposition: Option<Imposition>,
     /// ΔW, the downward mass flux below each layer less that above it, Pa/s.
     pub vertical_outflow: Field,
 }
 
+/// What a case's formulas do at the time that was last set.
+#[derive(Clone)]
+pub struct Imposition {
+    /// What is needed of the step's start, if anything.
+    pub at_start: Vec<Launch>,
+    /// Writes the state's wind and Θ, the vertical outflow, and the surface pressure here.
+    pub at_end: Vec<Launch>,
+    pub surface_pressure: Surface,
+}
+
 /// `first` tells whether the step opens a tracer interval.
-pub fn declare(program: &mut Program, core: &Dycore, flow: Flow, first: bool) -> Vec<Action> {
+pub fn declare(program: &mut Program, core: &Dycore, flow: &Flow, first: bool) -> Vec<Action> {
     let (state, clock) = (core.fields.state, core.parameters.clock);
     let weight = Weight { value: 1.0 / clock.qsplit as f64, first };
-    let impose = |steps_left| {
-        flow.impose.into_iter().flat_map(move |launch| [Action::SetTime { steps_left }, Action::Run(launch)])
+    let at = |steps_left, launches: fn(&Imposition) -> &[Launch]| {
+        let launches = flow.imposition.as_ref().map_or(&[][..], launches);
+        let set_time = (!launches.is_empty()).then_some(Action::SetTime { steps_left });
+        set_time.into_iter().chain(launches.iter().copied().map(Action::Run))
     };
+    let impose = |steps_left| at(steps_left, |imposition| &imposition.at_end);
     if core.parameters.dynamics.prescribed_continuity {
         let stages = continuity::declare(program, core, weight).into_iter().map(Action::Run);
         return impose(0.5).chain(stages).chain(impose(0.0)).collect();
@@ -36,11 +49,17 @@ pub fn declare(program: &mut Program, core: &Dycore, flow: Flow, first: bool) ->
         dp: state.dp,
         outflow: flow.vertical_outflow,
         floating_step: (clock.rsplit > 0).then_some(clock.tstep),
-        thickness: flow.impose.map(|_| core.coordinate.standard_thickness),
+        thickness: flow.imposition.as_ref().map(|imposition| (core.coordinate, imposition.surface_pressure)),
         mean: core.means.and_then(|means| Some((means.vertical_outflow?, weight))),
     };
     let vertical = Action::Run(program.column("prescribed_layers", vertical));
-    horizontal.map(Action::Run).into_iter().chain(impose(0.0)).chain([vertical]).collect()
+    horizontal
+        .map(Action::Run)
+        .into_iter()
+        .chain(at(1.0, |imposition| &imposition.at_start))
+        .chain(impose(0.0))
+        .chain([vertical])
+        .collect()
 }
 
 struct HorizontalFlux {
@@ -64,8 +83,8 @@ struct VerticalFlux {
     outflow: Field,
     /// Floating levels move with the flux for this long.
     floating_step: Option<f64>,
-    /// Eulerian levels are reset to this.
-    thickness: Option<Table>,
+    /// Eulerian levels are reset to those under this surface pressure.
+    thickness: Option<(Coordinate, Surface)>,
     mean: Option<(Field, Weight)>,
 }
 
@@ -77,8 +96,8 @@ impl ColumnKernel for VerticalFlux {
             let outflow = k.load(self.outflow);
             if let Some(step) = self.floating_step {
                 k.store(dp, k.load(dp) + outflow * Given(step));
-            } else if let Some(thickness) = self.thickness {
-                k.store(dp, k.table(thickness));
+            } else if let Some((coordinate, surface_pressure)) = self.thickness {
+                k.store(dp, coordinate.thickness(k, k.surface(surface_pressure)));
             }
             if let Some((mean, weight)) = self.mean {
                 weight.add(k, mean, outflow);

@@ -20,7 +20,8 @@ impl DynamicsSteps {
     pub fn declare(program: &mut Program, core: &Dycore, flow: Option<Flow>) -> Self {
         let opens_interval = [true, false].into_iter().take(core.parameters.clock.qsplit);
         if let Some(flow) = flow {
-            let steps = opens_interval.map(|first| prescribed::declare(program, core, flow, first)).collect();
+            let steps =
+                opens_interval.map(|first| prescribed::declare(program, core, &flow, first)).collect();
             return Self { steps, reference: None };
         }
         let reference = Reference::declare(program, core);

@@ -45,6 +45,11 @@ impl Coordinate {
         at.table(self.pressure[0]) + at.table(self.pressure[1]) * surface_pressure
     }
 
+    #[inline(always)]
+    pub fn b_mid<P: Point>(&self, at: P) -> P::R {
+        at.table(self.pressure[1])
+    }
+
     /// Sets `above` to the pressure at each layer's upper interface, and returns that at the surface.
     #[inline(always)]
     pub fn sum_pressure<C: Column>(&self, column: C, dp: Profile, above: Profile) -> C::R {
@@ -60,6 +65,16 @@ pub fn sum_downward<C: Column>(column: C, start: C::R, terms: Profile, above: Pr
         let term = k.get(terms);
         k.set(above, sum.get());
         sum.increase(term);
+    }
+    sum.get()
+}
+
+/// The sum over all layers.
+#[inline(always)]
+pub fn column_total<C: Column>(column: C, terms: Profile) -> C::R {
+    let mut sum = Var::new(C::R::zero());
+    for k in column.downward(0..column.depth()) {
+        sum.increase(k.get(terms));
     }
     sum.get()
 }

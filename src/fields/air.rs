@@ -17,11 +17,24 @@ pub struct Atmosphere {
     pub divergence: Field,
     /// ∇θ along the levels.
     pub theta_gradient: VectorField,
+    /// kg/m².
+    pub column_vapour: Surface,
+    pub water: Water,
     pub coriolis: Surface,
     /// Seconds since the very start, at every level.
     pub time: Table,
     /// In steradians, or in m² on a plane.
     pub area: Surface,
+}
+
+/// What the physics found at the start of the last cycle.
+#[derive(Clone, Copy)]
+pub struct Water {
+    /// The rain that the scheme reports, m/s.
+    pub precipitation: Surface,
+    /// The water that the column gains from the sea, and that which it really loses as rain, kg/(m² s).
+    pub evaporation: Surface,
+    pub rain: Surface,
 }
 
 /// A column whose pressures are known.

@@ -1,14 +1,15 @@
 //! The launches that work variables out from the state.
 
+use crate::numerics::constants::GRAVITY;
 use std::collections::BTreeMap;
 
-use super::air::Atmosphere;
+use super::air::{Atmosphere, Water};
 use super::data::{DataArrays, DataShape};
 use super::formulas::{Evaluate, Evaluation, Formula, Formulas, Outcome, Purpose, Source, Sources};
 use super::variable::Variable;
 use crate::backend::{Device, Launch, Program, Scratch};
-use crate::dynamics::{BlowUp, Dycore, Metrics, VectorField, VectorPart, coriolis_parameter};
-use crate::kernel::{Column, ColumnKernel, Element, Field, Node, Point, Profile, Stage};
+use crate::dynamics::{BlowUp, Dycore, Gradient, Metrics, VectorField, column_total, coriolis_parameter};
+use crate::kernel::{Column, ColumnKernel, Element, Field, Level, Node, Point, Profile, Stage};
 
 pub struct Derived {
     pub atmosphere: Atmosphere,
@@ -21,6 +22,7 @@ pub struct Derived {
     diagnose: Launch,
     /// Those for the vorticity, the divergence and the gradient of θ, once a kernel needs them.
     derivatives: [Vec<Launch>; 3],
+    sum_vapour: Option<Launch>,
     recipes: BTreeMap<Variable, Vec<Launch>>,
 }
 
@@ -39,6 +41,12 @@ impl Derived {
             vorticity,
             divergence,
             theta_gradient: VectorField { u, v },
+            column_vapour: program.surface("column vapour"),
+            water: Water {
+                precipitation: program.surface("precipitation"),
+                evaporation: program.surface("evaporation"),
+                rain: program.surface("rain"),
+            },
             coriolis: program.fixed_surface(
                 "Coriolis parameter",
                 coriolis_parameter(parameters.planet, parameters.geometry),
@@ -56,6 +64,7 @@ impl Derived {
             metrics,
             diagnose,
             derivatives: Default::default(),
+            sum_vapour: None,
             recipes: BTreeMap::new(),
         }
     }
@@ -76,6 +85,13 @@ impl Derived {
                 }
                 all.extend(&*known);
             }
+        }
+        if launches.iter().any(|&launch| program.reads(launch, self.atmosphere.column_vapour)) {
+            all.push(
+                *self
+                    .sum_vapour
+                    .get_or_insert_with(|| program.column("column_vapour", ColumnVapour(self.atmosphere))),
+            );
         }
         let data = &self.sources.data;
         let is_needed = |&&launch: &&Launch| {
@@ -148,7 +164,7 @@ fn derivative(program: &mut Program, atmosphere: Atmosphere, metrics: Metrics, r
     let Atmosphere { fields, vorticity, theta_gradient, .. } = atmosphere;
     if result == theta_gradient.u {
         let theta = program.column("derive", Derive { variable: Variable::Th, atmosphere, result });
-        return vec![theta, program.stage("theta_gradient", Gradient { metrics, field: theta_gradient })];
+        return vec![theta, program.stage("gradient", Gradient { metrics, field: theta_gradient })];
     }
     let kernel = WindDerivative { wind: fields.state.wind, metrics, is_curl: result == vorticity, result };
     vec![program.stage("wind_derivative", kernel)]
@@ -166,6 +182,22 @@ impl ColumnKernel for Derive {
         let (air, _) = self.atmosphere.column(column, Profile::list());
         for k in column.layers() {
             k.store(self.result, self.variable.of(air.at(k)));
+        }
+    }
+}
+
+struct ColumnVapour(Atmosphere);
+
+impl ColumnKernel for ColumnVapour {
+    #[inline(always)]
+    fn column<C: Column>(&self, column: C) {
+        let [mass] = Profile::list();
+        for k in column.layers() {
+            k.set(mass, k.load(self.0.fields.tracer_mass.tracer(0)));
+        }
+        let weight = column_total(column, mass);
+        for k in column.once() {
+            k.store_surface(self.0.column_vapour, weight / GRAVITY);
         }
     }
 }
@@ -191,24 +223,3 @@ impl Stage for WindDerivative {
         node.store(self.result, node.assembled(0));
     }
 }
-
-/// Replaces a vector by the assembled gradient of its first component.
-struct Gradient {
-    metrics: Metrics,
-    field: VectorField,
-}
-
-impl Stage for Gradient {
-    #[inline(always)]
-    fn element<E: Element>(&self, e: E) {
-        let e = self.metrics.on(e);
-        e.emit_vector(GRADIENT, e.east_north(e.grad(e.field(self.field.u))));
-    }
-
-    #[inline(always)]
-    fn node<N: Node>(&self, node: N) {
-        self.field.store(node, GRADIENT.assembled(node));
-    }
-}
-
-const GRADIENT: VectorPart = VectorPart(0, 1);

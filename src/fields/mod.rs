@@ -8,7 +8,7 @@ pub mod formulas;
 mod quantity;
 mod variable;
 
-pub use air::{Air, AirColumn, Atmosphere};
+pub use air::{Air, AirColumn, Atmosphere, Water};
 pub use data::{DataArrays, DataShape};
 pub use derived::Derived;
 pub use quantity::{Layers, Quantity};

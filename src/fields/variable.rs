@@ -97,6 +97,12 @@ variables! { |air|
         = air.below_ground().sea_level_pressure();
     Pv "PV" in Midpoints, "K m2 kg-1 s-1", "potential vorticity", "ertel_potential_vorticity"
         = air.potential_vorticity();
+    Precl "precl" in Surface, "m s-1", "rain rate", "lwe_precipitation_rate"
+        = air.k.surface(air.all.water.precipitation);
+    Qflx "QFLX" in Surface, "kg m-2 s-1", "evaporation", "water_evapotranspiration_flux"
+        = air.k.surface(air.all.water.evaporation);
+    Tmq "TMQ" in Surface, "kg m-2", "vapour in the column", "atmosphere_mass_content_of_water_vapor"
+        = air.k.surface(air.all.column_vapour);
     MuI "mu_i" in Interfaces, "1", "ratio of the pressure gradient to the hydrostatic one", ""
         = L::R::lit(1.0);
     Area "area" in Surface, "sr", "area of the column on the unit sphere", ""
@@ -112,6 +118,14 @@ impl Variable {
             let number = if number.is_empty() { 1 } else { number.parse::<usize>().ok()? };
             number.checked_sub(1).map(Self::Tracer)
         })
+    }
+
+    /// How many tracers a run needs to have it.
+    pub fn tracers_needed(self) -> usize {
+        match self {
+            Self::Tracer(tracer) => tracer + 1,
+            _ => usize::from(self == Self::Tmq),
+        }
     }
 
     pub fn layers(self) -> Layers {

@@ -57,7 +57,7 @@ impl<'a> Opened<'a> {
             let read = |axis: usize| axes.file.all_values_in(axes.coordinates[axis], unit);
             let columns = [read(0)?, read(1)?]
                 .map(|values| Vec::from_iter(values.into_iter().map(|value| value * size)));
-            if !columns.iter().flatten().all(|value| value.abs() < 1e6) {
+            if !columns.iter().flatten().all(|value| value.abs() < 1e15) {
                 return refuse("has columns whose place is missing");
             }
             (Places::Columns(columns), [(0..points).collect(), vec![0]])

@@ -168,7 +168,7 @@ pub enum Over {
     /// At most so many turns.
     Turns(usize),
     Tracers,
-    /// One turn if a flag is up, or none.
+    /// A turn as long as a flag is up, which each turn first lowers.
     Flag,
     /// The phases of a column.
     Levels(Range<isize>),

@@ -34,9 +34,9 @@ pub trait Column: Copy {
     fn downward(self, range: Range<isize>) -> impl Iterator<Item = Self::Level>;
     fn upward(self, range: Range<isize>) -> impl Iterator<Item = Self::Level>;
 
-    /// Turns once if a level has raised a [`flag`](Level::flag), here or in a neighbouring column.
+    /// Turns if a level has raised a [`flag`](Level::flag), here or in a neighbouring column, and again if it does so within.
     /// Its body must therefore leave unflagged columns unchanged.
-    fn if_flagged(self) -> impl Iterator<Item = ()>;
+    fn while_flagged(self) -> impl Iterator<Item = ()>;
     fn tracers(self) -> impl Iterator<Item = Self>;
 
     /// A phase over all layers.

@@ -3,7 +3,7 @@
 
 use std::f64::consts::{FRAC_1_PI, LN_2, LOG2_E, PI, SQRT_2};
 
-use super::Real;
+use super::{Precision, Real};
 
 /// log₂ e − `LOG2_E`.
 const LOG2_E_REMAINDER: f64 = 2.035_527_374_093_103_3e-17;
@@ -140,6 +140,13 @@ pub fn tanh<R: Real>(x: R) -> R {
     let decay = exp(x.abs() * -2.0);
     let size = (-decay + 1.0) / (decay + 1.0);
     x.lt(0.0).select(-size, size)
+}
+
+/// To the 24 bits of single precision, by Veltkamp's splitting. Its range stays as it is.
+#[inline(always)]
+pub fn single<R: Real>(x: R) -> R {
+    let scaled = x * (R::precision().first_without_fraction() * f64::from(f32::EPSILON) + 1.0);
+    if R::precision() == Precision::Single { x } else { scaled - (scaled - x) }
 }
 
 /// The greatest whole number that is not above x.

@@ -72,6 +72,15 @@ pub struct Node {
     pub(super) basis: [[f64; 3]; 2],
 }
 
+fn cos_arc([from_lon, from_lat]: [f64; 2], [lon, lat]: [f64; 2]) -> f64 {
+    libm::sin(lat) * libm::sin(from_lat) + libm::cos(lat) * libm::cos(from_lat) * libm::cos(from_lon - lon)
+}
+
+/// The angle between two points, each a longitude and a latitude.
+pub fn arc(from: [f64; 2], to: [f64; 2]) -> f64 {
+    libm::acos(cos_arc(from, to).clamp(-1.0, 1.0))
+}
+
 impl Node {
     /// The Cartesian unit vector along which u points: x on a plane.
     pub fn east(&self) -> [f64; 3] {
@@ -85,12 +94,11 @@ impl Node {
 
     /// The angle between the node and a point on the sphere.
     pub fn distance(&self, lon: f64, lat: f64) -> f64 {
-        libm::acos(self.cos_distance(lon, lat).clamp(-1.0, 1.0))
+        arc([self.lon, self.lat], [lon, lat])
     }
 
     pub fn cos_distance(&self, lon: f64, lat: f64) -> f64 {
-        libm::sin(lat) * libm::sin(self.lat)
-            + libm::cos(lat) * libm::cos(self.lat) * libm::cos(self.lon - lon)
+        cos_arc([self.lon, self.lat], [lon, lat])
     }
 
     /// A wind less its component through the wall, if the node is on one.

@@ -29,7 +29,7 @@ pub use element_order::ElementOrder;
 pub use geometry::{MeshSize, SIDE_POINTS};
 pub use global::{Assignment, GlobalMesh};
 pub use inspection::{Inspection, MeshReport, PartReport};
-pub use local::{Element, Geometry, LocalMesh, Node, Sharer};
+pub use local::{Element, Geometry, LocalMesh, Node, Sharer, arc};
 pub use metric::Symmetric;
 pub use partition::files::MOST_PARTS;
 pub use settings::{CUBE_MAPS, CubeMap, MeshSettings, MeshSource, Planet, read_mesh, read_planet};

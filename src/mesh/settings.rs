@@ -33,7 +33,7 @@ keys! {
     sx: Real, "0", "m";
     /// The plane's least y.
     sy: Real, "0", "m";
-    /// Must be false: there are no vertical slices.
+    /// Makes the built-in plane a strip of square elements round y = 0, and a gravity wave the same at every y.
     planar_slice: Logical, ".false.", "";
     /// The planet's radius.
     rearth: Positive, "6.376e6", "m";
@@ -124,8 +124,8 @@ enum Topology {
 const TOPOLOGIES: &[(&str, Topology)] =
     &[("cube", Topology::Cube), ("icosahedral", Topology::Icosahedral), ("plane", Topology::Plane)];
 
-/// A `case_is_known` unless it has been refused.
-pub fn read_mesh(reader: &mut Reader, case_is_known: bool) -> MeshSettings {
+/// `side` is that of a plane that the config does not size. `None` if it must do so.
+pub fn read_mesh(reader: &mut Reader, side: Option<f64>) -> MeshSettings {
     let topology = reader.choice(Key::topology, TOPOLOGIES);
     let planar =
         reader.is_given(Key::geometry).then(|| reader.is_faulty(Key::geometry) || geometry_is_planar(reader));
@@ -140,13 +140,14 @@ pub fn read_mesh(reader: &mut Reader, case_is_known: bool) -> MeshSettings {
                 reader.refuse(Key::geometry, Complaint::new("geometry does not suit topology", help));
             }
 
-            if is_plane { plane(reader, case_is_known) } else { sphere(reader, topology) }
+            if is_plane { plane(reader, side) } else { sphere(reader, topology) }
         }
     };
-    if reader.get(Key::planar_slice) {
-        let complaint =
-            Complaint::new("Isobar has no vertical slices", "remove planar_slice to run the whole plane");
-        reader.refuse(Key::planar_slice, complaint);
+    if reader.get(Key::planar_slice) && source.is_planar() != Some(true) {
+        reader.refuse(
+            Key::planar_slice,
+            Complaint::new("planar_slice needs the built-in plane", "set topology = 'plane'"),
+        );
     }
     let partition_file =
         reader.text(Key::partition_file).and_then(|name| reader.input_file(Key::partition_file, &name));
@@ -180,18 +181,32 @@ fn sphere(reader: &mut Reader, topology: Topology) -> MeshSource {
     MeshSource::Icosahedral { ne }
 }
 
-/// HOMME's own planar cases size the plane themselves, so a refused one is not also blamed for that.
-fn plane(reader: &mut Reader, case_is_known: bool) -> MeshSource {
-    for key in [Key::ne_x, Key::ne_y, Key::lx, Key::ly] {
-        if case_is_known && reader.get::<f64>(key) == 0.0 {
+fn plane(reader: &mut Reader, side: Option<f64>) -> MeshSource {
+    let [ne_x, ne_y]: [usize; 2] = [Key::ne_x, Key::ne_y].map(|key| reader.get(key));
+    let [lx, mut ly, sx, mut sy] =
+        match ([Key::lx, Key::ly, Key::sx, Key::sy].map(|key| reader.get(key)), side) {
+            ([0.0, 0.0, 0.0, 0.0], Some(side)) => [side, side, -side / 2.0, -side / 2.0],
+            (given, _) => given,
+        };
+    let is_slice = reader.get(Key::planar_slice);
+    for (key, value) in [
+        (Key::ne_x, ne_x as f64),
+        (Key::ne_y, ne_y as f64),
+        (Key::lx, lx),
+        (Key::ly, if is_slice { 1.0 } else { ly }),
+    ] {
+        if value == 0.0 {
             reader.refuse(
                 key,
                 Complaint::new(format!("a plane needs {} above 0", key.name), key.description()),
             );
         }
     }
-    let [lx, ly, sx, sy] = [Key::lx, Key::ly, Key::sx, Key::sy].map(|key| reader.get(key));
-    MeshSource::Plane { ne_x: reader.get(Key::ne_x), ne_y: reader.get(Key::ne_y), lx, ly, sx, sy }
+    if is_slice {
+        ly = lx * ne_y as f64 / ne_x as f64;
+        sy = -ly / 2.0;
+    }
+    MeshSource::Plane { ne_x, ne_y, lx, ly, sx, sy }
 }
 
 impl MeshSource {

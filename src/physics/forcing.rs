@@ -44,10 +44,10 @@ impl Forcing {
             temperature: program.field("T tendency"),
             tracer_mass: program.tracer_field("tracer mass tendency"),
         };
-        let time = derived.atmosphere.time;
+        let atmosphere = derived.atmosphere;
         let (temperature, interval) = (derived.result, Given(clock.cycle_length()));
         let mut physics =
-            Physics { fields, coordinate, interval, temperature, time, tendencies, begun: Vec::new() };
+            Physics { fields, coordinate, atmosphere, interval, temperature, tendencies, begun: Vec::new() };
 
         let mut launches = derived.offer(program, Variable::T).to_vec();
         for process in settings.processes() {

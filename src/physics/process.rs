@@ -3,7 +3,8 @@
 use crate::backend::{Launch, Program};
 use crate::config::{Key, Values};
 use crate::dynamics::{Coordinate, Fields, Parameters, VectorField, Wind};
-use crate::kernel::{Field, Given, Level, Table};
+use crate::fields::Atmosphere;
+use crate::kernel::{Field, Given, Level};
 
 pub struct Process {
     /// That of its kernel.
@@ -43,10 +44,10 @@ pub struct Tendencies {
 pub struct Physics {
     pub fields: Fields,
     pub coordinate: Coordinate,
+    pub atmosphere: Atmosphere,
     /// The length of a cycle, s.
     pub interval: Given,
     pub(super) temperature: Field,
-    pub(super) time: Table,
     pub(super) tendencies: Tendencies,
     /// The tendencies that an earlier process has begun.
     pub(super) begun: Vec<Field>,
@@ -70,7 +71,7 @@ impl<L: Level> ForcedAir<'_, L> {
     /// Seconds since the very start.
     #[inline(always)]
     pub fn time(self) -> L::R {
-        self.k.table(self.physics.time)
+        self.k.table(self.physics.atmosphere.time)
     }
 
     #[inline(always)]

@@ -3,7 +3,6 @@
 //! Inside this folder a missing value is a NaN, which no arithmetic can blend into a number.
 
 mod cover;
-mod gaussian;
 mod horizontal;
 mod keys;
 mod locate;

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::gaussian;
 use super::settings::{Grid, GridSize, Latitudes, Station};
 use crate::error::{Error, Result};
 use crate::mesh::{Geometry, LocalMesh};
+use crate::numerics::gaussian;
 
 /// The most points that a grid may have.
 const MOST_POINTS: usize = 1 << 28;

@@ -1,3 +1,4 @@
+use crate::numerics::gaussian;
 use approx::assert_abs_diff_eq;
 
 use super::settings::{Grid, GridSize, Latitudes, Station};

@@ -3,6 +3,7 @@
 use super::Simulation;
 use super::memory::checkpoint_fields;
 use super::model::Model;
+use super::settings::Settings;
 use crate::backend::Launch;
 use crate::error::Result;
 use crate::fields::{Layers, Quantity, Variable};
@@ -10,8 +11,11 @@ use crate::kernel::Field;
 use crate::netcdf::Dimension;
 use crate::storage::{Checkpoint, SavedField, Start, State};
 
-const INITIAL_MASS: &str = "initial_mass";
 const FIRST_CYCLE: &str = "first_cycle_budget";
+
+fn initial_mass(settings: &Settings) -> &'static str {
+    if settings.tracers.moist { "initial_dry_mass" } else { "initial_mass" }
+}
 
 /// The fields with levels that a continuation reads, and their descriptions.
 fn prognostics(model: &Model) -> Vec<(Quantity, Field)> {
@@ -39,7 +43,7 @@ fn prognostics(model: &Model) -> Vec<(Quantity, Field)> {
 
 /// What a checkpoint keeps of the present state.
 pub fn state(simulation: &Simulation) -> State {
-    let Simulation { model, baseline, step, .. } = simulation;
+    let Simulation { model, settings, baseline, step, .. } = simulation;
     let (planar, axis) =
         (model.core.parameters.is_planar(), Dimension::fixed("lev", model.core.parameters.levels.count()));
     let saved = |quantity: Quantity, launches: &[Launch], field, is_read| {
@@ -47,21 +51,21 @@ pub fn state(simulation: &Simulation) -> State {
         SavedField { quantity, axis, launches: launches.to_vec(), field, is_read }
     };
     let tracers = (0..model.core.parameters.tracers.count).map(Variable::Tracer);
-    let derived = [Variable::Ps, Variable::Geos, Variable::T].into_iter().chain(tracers);
+    let derived = [Variable::Ps, Variable::Geos, Variable::T]
+        .into_iter()
+        .chain(tracers)
+        .chain(settings.rain_variables());
     let derived = derived.map(|variable| {
-        let is_read = matches!(variable, Variable::Ps | Variable::Geos);
+        let is_read = variable.layers() == Layers::Surface;
         saved(variable.quantity(planar), model.derived.launches(variable), model.derived.result, is_read)
     });
     let fields = Vec::from_iter(
         derived
             .chain(prognostics(model).into_iter().map(|(quantity, field)| saved(quantity, &[], field, true))),
     );
-    assert_eq!(
-        fields.len(),
-        checkpoint_fields(model.core.parameters.tracers.count, false),
-        "a snapshot has room for each field"
-    );
-    let scalars = [(INITIAL_MASS, vec![baseline.mass]), (FIRST_CYCLE, baseline.first_cycle.clone())];
+    assert_eq!(fields.len(), checkpoint_fields(settings, false), "a snapshot has room for each field");
+    let scalars =
+        [(initial_mass(settings), vec![baseline.mass]), (FIRST_CYCLE, baseline.first_cycle.clone())];
     State { step: *step, fields, scalars: scalars.map(|(name, values)| (name.to_owned(), values)).into() }
 }
 
@@ -79,11 +83,18 @@ pub fn restore(simulation: &mut Simulation, checkpoint: &Checkpoint) -> Result<(
     }
     checkpoint.read(&run, &Variable::Ps.to_string(), &mut values[..nodes])?;
     device.write_surface(model.core.fields.surface_pressure, |node| values[node]);
+    let water = model.derived.atmosphere.water;
+    for (variable, surface) in [(Variable::Precl, water.precipitation), (Variable::Qflx, water.evaporation)] {
+        if continues && checkpoint.levels_of(&variable.to_string()).is_some() {
+            checkpoint.read(&run, &variable.to_string(), &mut values[..nodes])?;
+            device.write_surface(surface, |node| values[node]);
+        }
+    }
     checkpoint.verify(&run)?;
     if continues {
-        let Simulation { step, baseline, .. } = simulation;
+        let Simulation { settings, step, baseline, .. } = simulation;
         *step = checkpoint.step();
-        baseline.mass = checkpoint.scalars(INITIAL_MASS).first().copied().unwrap_or(f64::NAN);
+        baseline.mass = checkpoint.scalars(initial_mass(settings)).first().copied().unwrap_or(f64::NAN);
         baseline.first_cycle = checkpoint.scalars(FIRST_CYCLE).to_vec();
     }
     Ok(())

@@ -35,10 +35,10 @@ impl Cycle {
         let mut timed_tables = Vec::new();
         let flow = dynamics.prescribed_wind.then(|| {
             let vertical_outflow = program.field("prescribed vertical outflow");
-            let (impose, tables) =
-                case.flow().map(|flow| flow.declare(program, core.fields.state, vertical_outflow)).unzip();
+            let (imposition, tables) =
+                case.flow().map(|flow| flow.declare(program, core, vertical_outflow)).unzip();
             timed_tables.extend(tables.into_iter().flatten());
-            Flow { impose, vertical_outflow }
+            Flow { imposition, vertical_outflow }
         });
         let steps = DynamicsSteps::declare(program, core, flow);
         let semi_lagrangian = tracers

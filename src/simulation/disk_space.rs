@@ -22,9 +22,10 @@ pub fn describe(settings: &Settings, clock: &Clock, domain: Domain) -> Result<St
     let streams = storage::active_streams(&settings.history, clock, domain)?;
     let sums = storage::history_bytes(&streams, nlev, domain, 1).planes_of_sums;
     let checkpoint = |is_lean: bool| {
-        // Two of the fields are surfaces, and so are the coordinates and the area.
-        let fields = checkpoint_fields(tracers, is_lean) as u64;
-        8 * domain.nodes * ((fields - 2) * nlev as u64 + 5 + sums)
+        // Some of the fields are surfaces, and so are the coordinates and the area.
+        let surfaces = 2 + settings.rain_variables().count() as u64;
+        let fields = checkpoint_fields(settings, is_lean) as u64;
+        8 * domain.nodes * ((fields - surfaces) * nlev as u64 + surfaces + 3 + sums)
             + BYTES_OF_HEADER
             + BYTES_PER_VARIABLE * fields
     };

@@ -42,7 +42,9 @@ impl Inputs {
         let mut surface_geopotential = surfaces.ground(ground)?;
         let (mut atmosphere, mut surface_pressure) = (None, Vec::new());
         if let Some(restored) = &checkpoint {
-            surface_geopotential = ground_of_restart(settings, run, restored, surface_geopotential)?;
+            let moves = continued.is_some() && case.flow().is_some_and(|flow| flow.moves_the_ground());
+            surface_geopotential =
+                ground_of_restart(settings, run, restored, (!moves).then_some(surface_geopotential))?;
         } else {
             atmosphere = initial_atmosphere(settings, run, &surface_geopotential)?;
             let columns = run.mesh.nodes.iter().zip(&surface_geopotential);
@@ -69,10 +71,11 @@ fn ground_of_restart(
     settings: &Settings,
     run: &Run,
     checkpoint: &Checkpoint,
-    configured: Vec<f64>,
+    configured: Option<Vec<f64>>,
 ) -> Result<Vec<f64>> {
-    let mut stored = vec![0.0; configured.len()];
+    let mut stored = vec![0.0; run.mesh.nodes.len()];
     checkpoint.read(run, &Variable::Geos.to_string(), &mut stored)?;
+    let Some(configured) = configured else { return Ok(stored) };
     let has_formula = settings.formulas.purposes().any(|purpose| purpose == Purpose::SurfaceHeight);
     let of_file = run.topography.map(|path| path.display().to_string());
     let named = has_formula.then(|| Purpose::SurfaceHeight.to_string()).or(of_file);

@@ -51,9 +51,10 @@ impl Snapshots {
     }
 }
 
-/// The model's fields in a checkpoint: seven and one for each tracer; unless it is lean, also `T` and the mixing ratios.
-pub fn checkpoint_fields(tracers: usize, is_lean: bool) -> usize {
-    7 + tracers + if is_lean { 0 } else { 1 + tracers }
+/// The model's fields in a checkpoint: seven, one for each tracer, and those of rain; unless it is lean, also `T` and the mixing ratios.
+pub fn checkpoint_fields(settings: &Settings, is_lean: bool) -> usize {
+    let tracers = settings.tracers.count;
+    7 + tracers + settings.rain_variables().count() + if is_lean { 0 } else { 1 + tracers }
 }
 
 pub fn mebibytes(bytes: u64) -> String {
@@ -111,8 +112,8 @@ impl MemoryNeed {
             (settings.levels.count(), storage::active_streams(&settings.history, clock, domain)?);
         let history = storage::history_bytes(&streams, nlev, domain, ranks);
         let arena = history.arena + if snapshots.of_records { history.snapshots } else { 0 };
-        let planes = (checkpoint_fields(settings.tracers.count, settings.restart.is_lean) * nlev) as u64
-            + history.planes_of_sums;
+        let planes =
+            (checkpoint_fields(settings, settings.restart.is_lean) * nlev) as u64 + history.planes_of_sums;
         let checkpoint = if snapshots.of_checkpoints { 8 * planes * domain.nodes / ranks as u64 } else { 0 };
         let slabs = if ranks > 1 {
             (8 * nlev as u64 * domain.nodes).min(8 * SLAB_VALUES as u64) * (2 * ROUTED_SLABS + 1) as u64

@@ -6,6 +6,7 @@ mod console;
 mod cycle;
 mod description;
 mod disk_space;
+mod errors;
 mod free_memory;
 mod gpus;
 mod inputs;

@@ -64,13 +64,15 @@ impl Model {
         let for_initial_states = [Variable::Zeta];
         for variable in for_checkpoints
             .into_iter()
+            .chain(settings.rain_variables())
             .chain(for_initial_states)
             .chain((0..tracers.count).map(Variable::Tracer))
         {
             derived.offer(&mut program, variable);
         }
         let tendencies = cycle.forcing.as_ref().map(|forcing| forcing.tendencies);
-        let diagnostics = Diagnostics::declare(&mut program, &core, &mut derived, tendencies);
+        let water_tracers = if settings.rains() { settings.physics.water_tracers() } else { 0 };
+        let diagnostics = Diagnostics::declare(&mut program, &core, &mut derived, tendencies, water_tracers);
         let recorder = Recorder::declare(&mut program, &mut derived, recording);
         let reads_time = program.is_read(derived.atmosphere.time);
         (Self { core, case, initial_formulas, cycle, derived, diagnostics, recorder, reads_time }, program)

@@ -2,8 +2,10 @@
 
 use super::Simulation;
 use super::console::years_per_day;
+use super::errors::{TracerError, tracer_errors, wind_error};
 use super::gpus::RankGpu;
 use crate::backend::ACCOUNTS;
+use crate::fields::Variable;
 use crate::fields::formulas::Purpose;
 use crate::transport::semi_lagrangian::Tally;
 
@@ -38,11 +40,14 @@ pub struct Report {
     pub peak_host_bytes: u64,
     pub peak_device_bytes: u64,
     pub state_hash: String,
-    /// Relative to the mass at step 0.
+    /// Of the dry air, relative to that at step 0.
     pub mass_drift: f64,
     /// Relative, where the case has an exact solution.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wind_error_l2: Option<f64>,
+    /// Of the first four, where the case's flow returns them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tracer_errors: Vec<TracerError>,
     /// Since this job began.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub semi_lagrangian: Option<Tally>,
@@ -95,15 +100,17 @@ impl Report {
         let [model, diagnostics, history, checkpoints, waiting] = accounts;
         let clock = simulation.model.clock();
         let state_hash = format!("{:016x}", simulation.state_hash());
-        let mass_drift = (simulation.budget().mass - simulation.baseline.mass) / simulation.baseline.mass;
-        let is_steady = simulation.model.case.is_steady()
-            && simulation.settings.case.initial.is_none()
+        let mass_drift = (simulation.dry_mass() - simulation.baseline.mass) / simulation.baseline.mass;
+        let is_the_cases = simulation.settings.case.initial.is_none()
             && simulation
                 .settings
                 .formulas
                 .purposes()
                 .all(|purpose| matches!(purpose, Purpose::Definition(_)));
-        let wind_error_l2 = is_steady.then(|| wind_error(simulation));
+        let wind_error_l2 =
+            (is_the_cases && simulation.model.case.is_steady()).then(|| wind_error(simulation));
+        let are_returned = is_the_cases && simulation.model.case.returns_its_tracers();
+        let tracer_errors = if are_returned { tracer_errors(simulation) } else { Vec::new() };
         let [peak_host_bytes, peak_device_bytes] = simulation.peak_bytes();
         let seconds_per_step =
             if steps_in_this_run == 0 { 0.0 } else { loop_seconds / steps_in_this_run as f64 };
@@ -131,6 +138,7 @@ impl Report {
             state_hash,
             mass_drift,
             wind_error_l2,
+            tracer_errors,
             semi_lagrangian: simulation
                 .model
                 .cycle
@@ -139,26 +147,6 @@ impl Report {
                 .map(|transport| transport.fixer.tally().clone()),
         }
     }
-}
-
-/// The mass-weighted L2 norm of the wind's departure from a steady case's, over that of the case's.
-fn wind_error(simulation: &mut Simulation) -> f64 {
-    let Simulation { model, mesh, ranks, device, .. } = simulation;
-    let (case, nodes, wind) = (&model.case, &mesh.nodes, model.core.fields.state.wind);
-    let [u, v] = [wind.u, wind.v].map(|field| {
-        let mut values = vec![0.0; field.levels() * nodes.len()];
-        device.read_field(field, &mut values);
-        values
-    });
-    let squares = |(index, node)| {
-        let exact = case.air(node, case.surface_pressure(node, case.surface_geopotential(node)));
-        exact.iter().enumerate().fold([0.0; 2], |[error, norm], (k, air)| {
-            let (du, dv) = (u[k * nodes.len() + index] - air.u, v[k * nodes.len() + index] - air.v);
-            [error + air.dp * (du * du + dv * dv), norm + air.dp * (air.u * air.u + air.v * air.v)]
-        })
-    };
-    let squares: Vec<[f64; 2]> = nodes.iter().enumerate().map(squares).collect();
-    (mesh.integral(ranks, |node| squares[node][0]) / mesh.integral(ranks, |node| squares[node][1])).sqrt()
 }
 
 impl std::fmt::Display for Report {
@@ -171,6 +159,9 @@ impl std::fmt::Display for Report {
         )?;
         if let Some(error) = self.wind_error_l2 {
             write!(out, ", wind error {error:.3e}")?;
+        }
+        for (tracer, TracerError { l2, linf }) in self.tracer_errors.iter().enumerate() {
+            write!(out, "\n{:<2} against its start: l2 {l2:.8e}, l∞ {linf:.8e}", Variable::Tracer(tracer))?;
         }
         match self.simulated_years_per_day {
             Some(speed) => write!(

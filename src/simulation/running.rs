@@ -99,6 +99,11 @@ impl Simulation {
         self.model.diagnostics.summaries.state_hash(&mut self.device)
     }
 
+    /// kg/m².
+    pub fn dry_mass(&mut self) -> f64 {
+        self.budget().dry_mass(self.settings.tracers.moist)
+    }
+
     /// That of the present state.
     pub fn budget(&mut self) -> Budget {
         self.model.diagnostics.budgets.measure(&mut self.device, Moment::End);
@@ -130,10 +135,13 @@ impl Simulation {
         let snapshot_fields = self
             .snapshots
             .of_checkpoints
-            .then(|| checkpoint_fields(self.settings.tracers.count, self.settings.restart.is_lean));
+            .then(|| checkpoint_fields(&self.settings, self.settings.restart.is_lean));
         let remappers = self.remappers.clone();
         let (run, model, device) = self.for_files();
+        let moves = model.case.flow().is_some_and(|flow| flow.moves_the_ground());
         let origins = Origins {
+            first_ground: moves
+                .then(|| run.mesh.nodes.iter().map(|node| model.case.surface_geopotential(node)).collect()),
             recorder: &model.recorder,
             remappers: &remappers,
             figures: figures.as_deref(),

@@ -132,8 +132,11 @@ impl Simulation {
         if restored.is_none() {
             simulation.initialise(atmosphere, &surface_geopotential, &surface_pressure)?;
         }
-        if simulation.baseline.first_cycle.is_empty() {
-            simulation.baseline.mass = simulation.budget().mass;
+        // The moist checkpoints of the first releases do not give the dry mass, but it has not changed.
+        if simulation.baseline.first_cycle.is_empty()
+            || simulation.baseline.mass.is_nan() && simulation.settings.tracers.moist
+        {
+            simulation.baseline.mass = simulation.dry_mass();
         }
         simulation.check_health()?;
         Ok((simulation, restored))

@@ -21,8 +21,9 @@ pub use checkpoint::{
 };
 pub use disk::{json, refuse_to_replace_data, write_whole};
 pub use history::{
-    Grids, HistorySettings, Recorder, Recording, Schedule, StepSchedule, Stream, StreamsDue, active_streams,
-    check_history, describe_history, describes_cells, history_bytes, history_file_bytes, read_history,
+    Grids, HistorySettings, Offer, Recorder, Recording, Schedule, StepSchedule, Stream, StreamsDue,
+    active_streams, check_history, describe_history, describes_cells, history_bytes, history_file_bytes,
+    read_history,
 };
 pub use keeping::Folder;
 pub use output::{Origins, Output};

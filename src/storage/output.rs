@@ -23,6 +23,8 @@ use crate::regrid::Remapper;
 pub struct Origins<'a> {
     pub recorder: &'a Recorder,
     pub remappers: &'a [Arc<Remapper>],
+    /// At each local node, for a ground that moves: the one of step 0, which is what a history holds.
+    pub first_ground: Option<Vec<f64>>,
     /// The diagnostics of the first state, unless they are switched off.
     pub figures: Option<&'a [Figure]>,
     /// The model's fields in a checkpoint, if there is memory for a snapshot of them.
@@ -74,7 +76,14 @@ impl Output {
         restored: Option<&Checkpoint>,
     ) -> Result<Self> {
         let continued = restored.filter(|_| matches!(run.restart.start, Start::Continue(_)));
-        let streams = History::prepare(run, device, sources.recorder, sources.remappers, continued)?;
+        let streams = History::prepare(
+            run,
+            device,
+            sources.recorder,
+            sources.remappers,
+            sources.first_ground.as_deref(),
+            continued,
+        )?;
         let folder = Folder::claim(run)?;
         let keeper = Arc::new(Keeper::new(
             run,

@@ -10,7 +10,8 @@ fn every_config_passes_check_within_its_stability_limits() {
             continue;
         }
         let outcome = sandbox.isobar(["check"]).args([&config]).succeeds();
-        outcome.prints("Stable step");
+        // Semi-Lagrangian transport in a prescribed wind has only its halo to keep to.
+        outcome.prints(if config.ends_with("terrain-transport.nl") { "allows winds" } else { "Stable step" });
         // The benchmarks set one key for HOMME's sake.
         let mut notices = outcome.stderr.lines().filter(|line| !line.ends_with("this run: partmethod"));
         assert!(notices.next().is_none(), "{outcome}");

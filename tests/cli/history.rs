@@ -64,7 +64,7 @@ fn fields_remapped_together_equal_those_remapped_singly() {
 fn each_variable_can_be_written_alone() {
     let sandbox = Sandbox::new();
     for (name, _) in isobar::fields::Variable::NAMED {
-        let job = run(&sandbox, "a").set("nmax=0 output_grid=native");
+        let job = run(&sandbox, "a").set("nmax=0 output_grid=native physics=dcmip2016");
         job.set(&format!("output_varnames1={name}")).succeeds();
         assert!(!sandbox.variable("a/jw_baroclinic1.nc", name).is_empty());
     }

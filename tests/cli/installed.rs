@@ -59,5 +59,5 @@ fn bash_completes_commands_and_examples() {
         |words: &[&str]| sandbox.program("bash", ["-c", script, "bash"]).args(words).succeeds().stdout;
     assert_eq!(offered(&["ver"]), "verify\n");
     assert_eq!(offered(&["run", "--device", "g"]), "gpu\n");
-    assert_eq!(offered(&["example", "held"]), "held-suarez held-suarez-ne30\n");
+    assert_eq!(offered(&["example", "held"]), "held-suarez held-suarez-ne30 held-suarez-formulas\n");
 }

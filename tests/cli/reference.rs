@@ -3,24 +3,28 @@
 use std::iter::zip;
 
 use crate::pinned::pinned_hash;
-use crate::support::{Sandbox, largest, repository};
+use crate::support::{Sandbox, files_in, largest, repository};
 
+/// Unless the file has its own.
 const TOLERANCE: f64 = 1e-9;
 
 /// Each field's largest difference from HOMME's, over its largest magnitude.
-fn errors(case: &str) -> Vec<(String, f64)> {
-    let (sandbox, folder) = (Sandbox::new(), repository(&format!("validate/reference/{case}")));
-    let job = sandbox.isobar(["run", &format!("{folder}/input.nl"), "--out", "."]).set("output_frequency=0");
+fn errors(case: &str, theirs: &hdf5::File) -> Vec<(String, f64)> {
+    let (sandbox, config) = (Sandbox::new(), format!("validate/reference/{case}/input.nl"));
+    let mut job = sandbox.isobar(["run", &repository(&config), "--out", "."]).set("output_frequency=0");
+    let is_earlier = theirs.filename().ends_with("earlier.h5");
+    if is_earlier {
+        job = job.set(&format!("nmax={}", theirs.dataset("step").unwrap().read_raw::<i32>().unwrap()[0]));
+    }
     job.timeout(std::time::Duration::from_secs(900)).succeeds();
-    if let Some(hash) = pinned_hash(&format!("validate/reference/{case}/input.nl")) {
+    if let Some(hash) = pinned_hash(&config).filter(|_| !is_earlier) {
         assert_eq!(sandbox.json("report.json")["state_hash"], hash, "{case}");
     }
     let ours = hdf5::File::open(sandbox.path("state.h5")).unwrap();
-    let theirs = hdf5::File::open(format!("{folder}/expected.h5")).unwrap();
     let read = |file: &hdf5::File, name: &str| file.dataset(name).unwrap().read_raw::<f64>().unwrap();
-    assert_eq!(read(&ours, "step"), read(&theirs, "step"));
+    assert_eq!(read(&ours, "step"), read(theirs, "step"));
 
-    let [levels, a, b, ps, u, v] = ["levels", "hyai", "hybi", "ps", "u", "v"].map(|name| read(&theirs, name));
+    let [levels, a, b, ps, u, v] = ["levels", "hyai", "hybi", "ps", "u", "v"].map(|name| read(theirs, name));
     let levels = levels.iter().map(|&level| level as usize);
     let thickness = |k: usize| {
         let (delta_a, delta_b) = (a[k + 1] - a[k], b[k + 1] - b[k]);
@@ -28,7 +32,7 @@ fn errors(case: &str) -> Vec<(String, f64)> {
     };
     let mut fields = vec![("dp3d".to_owned(), levels.clone().flat_map(thickness).collect::<Vec<_>>())];
     let names = theirs.member_names().unwrap().into_iter().filter(|name| name != "levels" && name != "step");
-    fields.extend(names.map(|name| (name.clone(), read(&theirs, &name))));
+    fields.extend(names.map(|name| (name.clone(), read(theirs, &name))));
 
     let error = |(name, expected): (String, Vec<f64>)| {
         let mut got = read(&ours, &name);
@@ -54,10 +58,14 @@ fn hold(letters: &str, count: usize) {
     cases.sort();
     assert_eq!(cases.len(), count);
     for case in cases {
-        let errors = errors(&case);
-        let (field, worst) = errors.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
-        println!("{case}: {worst:.1e}, in {field}");
-        assert!(errors.iter().all(|(_, error)| *error <= TOLERANCE), "{case}: {errors:?}");
+        for file in files_in(&format!("validate/reference/{case}"), "h5") {
+            let theirs = hdf5::File::open(file).unwrap();
+            let tolerance = theirs.attr("tolerance").map_or(TOLERANCE, |own| own.read_scalar().unwrap());
+            let errors = errors(&case, &theirs);
+            let (field, worst) = errors.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+            println!("{case}: {worst:.1e}, in {field}");
+            assert!(errors.iter().all(|(_, error)| *error <= tolerance), "{case}: {errors:?}");
+        }
     }
 }
 
@@ -83,7 +91,12 @@ fn the_further_options_match() {
 
 #[test]
 fn semi_lagrangian_transport_matches() {
-    hold("m", 13);
+    hold("m", 14);
+}
+
+#[test]
+fn rain_and_the_further_cases_match() {
+    hold("n", 17);
 }
 
 #[test]

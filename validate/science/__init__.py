@@ -1,9 +1,12 @@
 """The checks by name, the longest first."""
 
-from . import baroclinic, climate, conservation, limits, mountain, transport, triangles, vortices
+from . import baroclinic, climate, conservation, limits, mountain, rain, transport, triangles, vortices
 
 CHECKS = {
     "held-suarez": climate.HELD_SUAREZ,
+    "cyclone": rain.CYCLONE,
+    "moist-climate": rain.CLIMATE,
+    "moist-wave": rain.WAVE,
     "jw-wave": baroclinic.WAVE,
     "jw-triangles": baroclinic.WAVE_ON_TRIANGLES,
     "jw-steady": baroclinic.STEADY,

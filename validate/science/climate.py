@@ -6,12 +6,12 @@ from matplotlib.figure import Figure
 from .check import Check, Data, Finding
 from .model import TENSOR_VISCOSITY, Array, Model, cubed_sphere
 
-LEVELS_HPA = [25, 50, 100, 150, 175, 200, 225, 250, 275, 300, 350, 400, 500, 600, 700, 750, 800, 850, 900]
-PRODUCTS = {"UV": ("u", "v"), "VT": ("v", "T"), "TT": ("T", "T"), "UU": ("u", "u"), "VV": ("v", "v")}
+# Near a pole a wind is remapped as a vector, so the products are held against formulas of the wind too.
+PRODUCTS = {"UV": ("Uw", "Vw"), "VT": ("Vw", "T"), "TT": ("T", "T"), "UU": ("Uw", "Uw"), "VV": ("Vw", "Vw")}
 
 
 def measure(model: Model, full: bool) -> Data:
-    """Eddies are the departures from the mean over longitude and over each stretch of the run."""
+    """Eddies are the departures from the mean over longitude and over each stretch of the run, on model levels."""
     ne, levels, stretch, days = (30, 30, 200, 1200) if full else (7, 12, 120, 240)
     keys = {
         "test_case": "held_suarez0",
@@ -22,16 +22,15 @@ def measure(model: Model, full: bool) -> Data:
         "nu_top": 2.5e5,
         "hypervis_subcycle_tom": 1,
         "perturbation": 0.01,
-        "define": ",".join(f"{name}={a}*{b}" for name, (a, b) in PRODUCTS.items()),
-        "output_varnames1": ",".join(["u", "v", "T", *PRODUCTS]),
+        "define": ",".join(["Uw=u", "Vw=v", *(f"{name}={a}*{b}" for name, (a, b) in PRODUCTS.items())]),
+        "output_varnames1": ",".join(["u", "Uw", "Vw", "T", *PRODUCTS]),
         "output_varnames2": "v",
         "output_timeunits": "1,1",
         "output_frequency": f"{stretch},10",
         "output_start_time": f"{stretch},{stretch}",
         "output_mean": ".true.,.false.",
         "output_grid": "zonal,latlon",
-        "output_vertical": "pressure,pressure",
-        "output_levels1": ",".join(map(str, LEVELS_HPA)),
+        "output_vertical": "model,pressure",
         "output_levels2": 250,
         "interp_nlon": 128,
         "interp_nlat": 90,
@@ -46,7 +45,7 @@ def measure(model: Model, full: bool) -> Data:
         "ne": np.array(ne),
         "days": np.array([stretch, days]),
         "lat": run.history("lat"),
-        "hpa": run.history("plev") / 100,
+        "hpa": 1000 * (run.history("hyam") + run.history("hybm")),
         "u": run.history("u").mean(axis=0),
         "T": run.history("T").mean(axis=0),
         "momentum_flux": eddies["UV"],
@@ -75,13 +74,13 @@ def judge(data: Data, full: bool) -> list[Finding]:
         ),
         "heat_flux": (
             "poleward eddy flux of heat, K m/s",
-            [(16, 26), (32, 48), (750, 900)],
-            [(8, 30), (25, 55), (600, 900)],
+            [(16, 26), (32, 48), (750, 1000)],
+            [(8, 30), (25, 55), (600, 1000)],
         ),
         "T_variance": (
             "eddy variance of temperature, K2",
-            [(32, 52), (35, 52), (700, 900)],
-            [(15, 60), (25, 60), (600, 900)],
+            [(32, 52), (35, 52), (700, 1000)],
+            [(15, 60), (25, 60), (600, 1000)],
         ),
         "kinetic_energy": (
             "eddy kinetic energy, m2/s2",
@@ -99,7 +98,8 @@ def judge(data: Data, full: bool) -> list[Finding]:
     spectrum = data["v_spectrum"]
     return [
         *findings,
-        Finding("tropical wind at 900 hPa, m/s", data["u"][-1, abs(data["lat"]) < 20].mean(), most=-1),
+        Finding("westerlies at the lowest level, m/s", data["u"][-1].max(), *((6, 10) if full else (6, 12))),
+        Finding("tropical wind there, m/s", data["u"][-1, abs(data["lat"]) < 20].mean(), most=-1),
         Finding(
             "share of v's variance in wavenumbers 4, 8, ...", spectrum[3::4].sum() / spectrum.sum(), most=0.35
         ),
@@ -123,7 +123,7 @@ def draw(data: Data, figure: Figure) -> None:
         field = (data["lat"], data["hpa"], data[name], levels)
         figure.colorbar(axes.contourf(*field, cmap=colours, extend="both"), label=title)
         axes.contour(*field, colors="k", linewidths=0.4)
-        axes.set(xlabel="latitude", ylabel="hPa", xticks=range(-90, 91, 45), ylim=(900, 25))
+        axes.set(xlabel="latitude", ylabel="hPa", xticks=range(-90, 91, 45), ylim=(1000, 0))
 
 
 HELD_SUAREZ = Check("the jets and eddies of the Held-Suarez climate", measure, judge, draw)

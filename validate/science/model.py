@@ -64,13 +64,19 @@ class Run:
     def report(self) -> dict[str, Any]:
         return dict(json.loads((self.folder / "report.json").read_text()))
 
-    def state(self, variable: str) -> Array:
+    def state(self, variable: str, level: int | None = None) -> Array:
         with h5py.File(self.folder / "state.h5") as file:
-            return np.asarray(file[variable])
+            return np.asarray(file[variable] if level is None else file[variable][level])
 
     def history(self, variable: str, stream: int = 1) -> Array:
+        return self._read(f"*{stream}.nc", variable)
+
+    def series(self, variable: str) -> Array:
+        return self._read("diagnostics.nc", variable)
+
+    def _read(self, pattern: str, variable: str) -> Array:
         """With NaN for the fill value."""
-        with h5py.File(next(self.folder.glob(f"*{stream}.nc"))) as file:
+        with h5py.File(next(self.folder.glob(pattern))) as file:
             values = np.asarray(file[variable])
         return np.where(values > 9e36, np.nan, values)
 

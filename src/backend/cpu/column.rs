@@ -160,8 +160,11 @@ impl<'a, V: Simd> Column for CpuColumn<'a, V> {
     }
 
     #[inline(always)]
-    fn if_flagged(self) -> impl Iterator<Item = ()> {
-        self.flag.take().then_some(()).into_iter()
+    fn while_flagged(self) -> impl Iterator<Item = ()> {
+        std::iter::from_fn(
+            #[inline(always)]
+            move || self.flag.take().then_some(()),
+        )
     }
 
     #[inline(always)]

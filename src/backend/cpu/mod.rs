@@ -47,7 +47,7 @@ use reduce::Reducer;
 pub use schedule::Schedule;
 pub(super) use schedule::plan;
 pub(super) use stage::StageBody;
-use thread_memory::ThreadMemory;
+use thread_memory::{ThreadMemory, claim_stack};
 use transfer::{pack, unpack};
 
 pub(super) fn cores_online() -> usize {
@@ -93,6 +93,7 @@ impl CpuBackend {
             return Err(Error::input("one rank's share of the mesh has too many nodes; use more ranks"));
         }
 
+        claim_stack();
         let own = ThreadMemory::new(program);
         let scratch = own.allocate(threads, lanes)?;
         let pool =

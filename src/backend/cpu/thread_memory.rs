@@ -46,3 +46,10 @@ impl Program {
         ThreadMemory::new(self).length * size_of::<f64>()
     }
 }
+
+/// Grows the caller's stack to what kernels need while there is room. Under a limit on the address space, a stack that
+/// cannot grow later ends the run without a word.
+#[inline(never)]
+pub fn claim_stack() {
+    std::hint::black_box(&mut [0u8; 1 << 20]);
+}

@@ -159,7 +159,7 @@ impl Printer<'_> {
         let (scope, body) = (self.scope, inner.body());
         match &inner.over {
             Over::Turns(most) => self.enclosed(&format!("REPEAT({most}) {{"), scope, body, "}"),
-            Over::Flag => self.enclosed("if (__syncthreads_or(flag)) { flag = false;", scope, body, "}"),
+            Over::Flag => self.enclosed("while (__syncthreads_or(flag)) { flag = false;", scope, body, "}"),
             Over::Levels(levels) => self.enclosed(
                 &format!("BEGIN_LEVELS({}, {})", levels.start, levels.end),
                 Scope::Level,

@@ -97,7 +97,7 @@ impl Names<'_> {
                 let operands = [graph.input(Input::State(Variable::Geos)), graph.constant(GRAVITY)];
                 graph.apply(Divide, &operands)
             }
-            (_, Some(Variable::Tracer(tracer))) if tracer >= self.world.tracers => {
+            (_, Some(variable)) if variable.tracers_needed() > self.world.tracers => {
                 let help = format!("this run has qsize = {}", self.world.tracers);
                 return Err(Complaint::new(format!("there is no tracer `{name}`"), help));
             }

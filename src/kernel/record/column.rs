@@ -56,7 +56,7 @@ impl Column for RecordedColumn {
         RecordedLoop::new(Over::Upward(range), RecordedPoint)
     }
 
-    fn if_flagged(self) -> impl Iterator<Item = ()> {
+    fn while_flagged(self) -> impl Iterator<Item = ()> {
         RecordedLoop::new(Over::Flag, ())
     }
 

@@ -78,7 +78,7 @@ impl Settings {
     }
 
     fn record_domain(&self, record: &mut Record) {
-        let planet = self.planet;
+        let planet = self.given_planet;
         match self.mesh.source {
             MeshSource::CubedSphere { ne, map } => {
                 record.set([(Key::topology, "cube")]);

@@ -1,5 +1,6 @@
 //! The settings of all folders together.
 
+use crate::fields::Variable;
 use crate::fields::formulas::{FormulaSettings, read_formulas};
 use crate::ingest::{DataFiles, DataSettings};
 use std::path::PathBuf;
@@ -19,13 +20,15 @@ use crate::error::Result;
 use crate::mesh::{MeshSettings, Planet, read_mesh, read_planet};
 use crate::physics::{PhysicsSettings, read_physics};
 use crate::storage::{
-    HistorySettings, Restart, Start, WriterChoice, read_history, read_restart, read_writers,
+    HistorySettings, Offer, Restart, Start, WriterChoice, read_history, read_restart, read_writers,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     pub mesh: MeshSettings,
     pub planet: Planet,
+    /// Before the case has changed it.
+    pub given_planet: Planet,
     pub levels: Levels,
     pub time: Time,
     pub dynamics: Dynamics,
@@ -55,6 +58,15 @@ pub struct Loaded {
 }
 
 impl Settings {
+    pub fn rains(&self) -> bool {
+        self.physics.water_tracers() > 0 && self.dynamics.forcing != ForcingInterval::Off
+    }
+
+    /// What checkpoints keep of the last cycle's physics.
+    pub fn rain_variables(&self) -> impl Iterator<Item = Variable> + use<> {
+        [Variable::Precl, Variable::Qflx].into_iter().take(if self.rains() { 2 } else { 0 })
+    }
+
     /// Why the run cannot be made on a plane or on a sphere, if so.
     pub fn objection_to_geometry(&self, planar: bool) -> Option<String> {
         let of_case = self.case.case().objection_to_geometry(planar);
@@ -76,13 +88,14 @@ fn read_settings(reader: &mut Reader) -> Settings {
     assume_custom_defaults(reader);
     let (tracers, time) = read_tracers(reader);
     let known_case = read_case(reader);
-    let mesh = read_mesh(reader, known_case.is_some());
-    let planar = mesh.source.is_planar();
     let rules = known_case.as_ref().map(CaseSettings::case);
+    // HOMME's own planar cases size the plane themselves, so a refused one is not also blamed for that.
+    let mesh = read_mesh(reader, rules.map_or(Some(1.0), |case| case.side_of_plane));
+    let planar = mesh.source.is_planar();
     if let Some(objection) = rules.zip(planar).and_then(|(case, planar)| case.objection_to_geometry(planar)) {
         reader.refuse(Key::test_case, objection);
     }
-    let physics = read_physics(reader, rules.map_or(&[], |case| case.physics));
+    let physics = read_physics(reader, rules.map_or(&[], |case| case.physics), tracers);
     if let Some(objection) =
         physics.objection_to_geometry(planar == Some(true)).filter(|_| reader.is_given(Key::physics))
     {
@@ -98,7 +111,10 @@ fn read_settings(reader: &mut Reader) -> Settings {
              to perturb a checkpoint, name it as initial_file and leave runtype out",
         );
     }
-    let (planet, mut data) = (read_planet(reader, &mesh.source), DataFiles::open(reader, planar));
+    let (given_planet, mut data) = (read_planet(reader, &mesh.source), DataFiles::open(reader, planar));
+    let planet = rules.map_or(given_planet, |case| (case.planet)(reader, given_planet));
+    let makes_its_levels = rules.is_some_and(|case| (case.makes_its_levels)(reader));
+    let rains = physics.water_tracers() > 0 && dynamics.forcing != ForcingInterval::Off;
     let formulas = read_formulas(reader, (&mesh.source, planet, tracers.count), |name| data.levels_of(name));
     if formulas.force() && dynamics.forcing == ForcingInterval::Off {
         reader.refuse(
@@ -108,11 +124,16 @@ fn read_settings(reader: &mut Reader) -> Settings {
     }
     Settings {
         data: data.settings(reader, case.initial.as_ref()),
-        levels: read_levels(reader, &case.name, rules.is_some_and(|case| case.makes_its_levels)),
+        levels: read_levels(reader, &case.name, makes_its_levels),
         dissipation: read_dissipation(reader, &mesh.source, &time, &dynamics, &tracers),
         remap: read_remap(reader),
         diagnostics: read_diagnostics(reader),
-        history: read_history(reader, &case.name, &mesh.source, tracers.count, &formulas),
+        history: read_history(
+            reader,
+            &case.name,
+            &mesh.source,
+            Offer { tracers: tracers.count, rains, formulas: &formulas },
+        ),
         writers: read_writers(reader),
         execution: read_execution(reader),
         // Last, when every key that counts has been read.
@@ -124,6 +145,7 @@ fn read_settings(reader: &mut Reader) -> Settings {
         case,
         physics,
         planet,
+        given_planet,
         formulas,
         restart,
         output_dir,

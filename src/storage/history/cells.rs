@@ -45,8 +45,9 @@ impl Cells {
         let integers = |name, axes: &[&Dimension]| {
             hidden_from_cdo(Variable { kind: Kind::Integer(4), ..Variable::new(name, axes) })
         };
+        // NCO 5.1 crashes on it unless the columns come last.
         header.add(
-            (integers("cell_corners", &[columns, &round])
+            (integers("cell_corners", &[&round, columns])
                 .with("long_name", "corners of the column, anticlockwise"))
             .with("cf_role", "face_node_connectivity")
             .with("start_index", 0)
@@ -152,17 +153,25 @@ impl Rows<'_> {
             let Some(file) = self.file.as_mut().filter(|_| self.outcome.is_ok()) else { continue };
             let mut place = 1;
             self.outcome = variables.into_iter().try_for_each(|(name, width)| {
-                let mut slab = vec![0.0; (end - first) as usize * width];
+                let variable = file.layout().header().variable(name).expect("it has been defined");
+                let (kind, rows) = (variable.kind, (end - first) as usize);
+                // The distances between rows and within one, in the slab; and its stretches in the file.
+                let (steps, stretches) = match variable.shape()[..] {
+                    [_, last] if last as u64 == count => ([1, rows], width),
+                    _ => ([width, 1], 1),
+                };
+                let mut slab = vec![0.0; rows * width];
                 for row in gathered.iter().flat_map(|part| part.chunks(length)) {
-                    slab[row[0] as usize * width..][..width].copy_from_slice(&row[place..][..width]);
+                    (0..width).for_each(|entry| {
+                        slab[row[0] as usize * steps[0] + entry * steps[1]] = row[place + entry]
+                    });
                 }
                 place += width;
-                let kind = file.layout().header().variable(name).expect("it has been defined").kind;
-                let offset = file.layout().address_of(name) + first * (width * kind.bytes()) as u64;
+                let offset = file.layout().address_of(name) + first * (steps[0] * kind.bytes()) as u64;
                 file.write_constant(&Extent {
                     offset,
-                    rows: 1,
-                    stride: 0,
+                    rows: stretches,
+                    stride: count as usize * kind.bytes(),
                     lot: Lot::Values(slab).stored_as(kind),
                 })
             });

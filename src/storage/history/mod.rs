@@ -42,7 +42,7 @@ pub use plan::{active_streams, describe_history, history_bytes, history_file_byt
 use recorder::{Group, StreamArrays};
 pub use recorder::{Recorder, Recording};
 use schema::{Schema, Stamp};
-pub use settings::{HistorySettings, Schedule, StepSchedule, Stream, read_history};
+pub use settings::{HistorySettings, Offer, Schedule, StepSchedule, Stream, read_history};
 use stream::ActiveStream;
 
 /// What falls due at a step: for each stream that is switched on, a bit.
@@ -89,6 +89,7 @@ impl History {
         device: &mut Device,
         recorder: &Recorder,
         remappers: &[Arc<Remapper>],
+        first_ground: Option<&[f64]>,
         continued: Option<&Checkpoint>,
     ) -> Result<Vec<ActiveStream>> {
         let mut ground = vec![0.0; run.mesh.nodes.len()];
@@ -101,7 +102,7 @@ impl History {
                 .then(|| Mean::new(run, device, &schema, arrays, continued))
                 .transpose()?;
             let stream = ActiveStream { schema, remapper: remapper.clone(), arrays: arrays.clone(), mean };
-            stream.upload_constants(run, device, &ground);
+            stream.upload_constants(run, device, first_ground.unwrap_or(&ground));
             Ok(stream)
         };
         recorder.streams.iter().zip(remappers).map(stream).collect()

@@ -7,8 +7,7 @@ const OF_CELLS: &str = "cell_area lon_bnds lat_bnds mesh cell_corners corner_lon
 const OTHERS: &str =
     "step plev height ncol nbnd station station_name name_length P0 time_bnds lev_bnds hyam_bnds hybm_bnds";
 /// HOMME's variables that belong to its other models, physics or tools.
-const FOREIGN: &str =
-    "w_i precl FU FV hypervis max_dx min_dx cv_lat cv_lon corners faceno phys_lat phys_lon geop";
+const FOREIGN: &str = "w_i FU FV hypervis max_dx min_dx cv_lat cv_lon corners faceno phys_lat phys_lon geop";
 
 /// In any letter case.
 pub fn is_coordinate(name: &str) -> bool {

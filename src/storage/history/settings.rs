@@ -32,7 +32,7 @@ keys! {
     /// No record is written after this time; 0 or less is the end of the run.
     output_end_time [PerStream]: ANY_INTEGER, "5*0", "output_timeunits";
     /// The variables of stream 1, from `ps`, `geos`, `PHIS`, `u`, `v`, `w`, `omega`, `T`, `Th`, `zeta`,
-    /// `div`, `geo`, `geo_i`, `dp3d`, `p`, `pnh`, `rho`, `ke`, `PSL`, `PV`, `mu_i`, `area` (native grid only),
+    /// `div`, `geo`, `geo_i`, `dp3d`, `p`, `pnh`, `rho`, `ke`, `PSL`, `PV`, `precl`, `QFLX`, `TMQ`, `mu_i`, `area` (native grid only),
     /// the tracers `Q`, `Q2`, `Q3`, ..., and the names of `define`.
     output_varnames1 [List(VARIABLES)]: Text, "ps,u,v,T,zeta", "";
     /// The same for stream 2.
@@ -157,14 +157,16 @@ const NAMES: [&Key; STREAMS] = [
 /// Seconds in each of `output_timeunits`, of which the first is steps.
 const UNITS: &[(i64, Option<u64>)] = &[(0, None), (1, Some(SECONDS_IN_DAY)), (2, Some(3600)), (3, Some(1))];
 
+/// What decides the variables that a run has.
+#[derive(Clone, Copy)]
+pub struct Offer<'a> {
+    pub tracers: usize,
+    pub rains: bool,
+    pub formulas: &'a FormulaSettings,
+}
+
 /// The files are named after the test `case`.
-pub fn read_history(
-    reader: &mut Reader,
-    case: &str,
-    mesh: &MeshSource,
-    tracers: usize,
-    formulas: &FormulaSettings,
-) -> HistorySettings {
+pub fn read_history(reader: &mut Reader, case: &str, mesh: &MeshSource, offer: Offer) -> HistorySettings {
     let prefix = reader.text(Key::output_prefix).unwrap_or_default();
     if prefix.contains('/') {
         let complaint =
@@ -178,7 +180,7 @@ pub fn read_history(
     for number in 1..=STREAMS {
         let (grid, is_zonal) = read_grid(reader, number, &latlon_keys, mesh);
         let vertical = read_vertical(reader, number);
-        let (variables, absent) = variables(reader, NAMES[number - 1], tracers, &grid, formulas);
+        let (variables, absent) = variables(reader, NAMES[number - 1], offer, &grid);
         let Some(schedule) = schedule(reader, number) else { continue };
         left_out.extend(absent);
         if variables.is_empty() {
@@ -247,13 +249,13 @@ fn schedule(reader: &mut Reader, stream: usize) -> Option<Schedule> {
 fn variables(
     reader: &mut Reader,
     key: &'static Key,
-    tracers: usize,
+    offer: Offer,
     grid: &Grid,
-    formulas: &FormulaSettings,
 ) -> (Vec<Variable>, Vec<String>) {
     let (mut variables, mut absent) = (Vec::new(), Vec::new());
     for name in reader.texts(key) {
-        match formulas
+        match offer
+            .formulas
             .definitions()
             .find(|defined| defined.to_string() == name)
             .or(Variable::from_name(&name))
@@ -265,7 +267,8 @@ fn variables(
                 );
                 reader.refuse_item(key, &name, complaint);
             }
-            Some(Variable::Tracer(index)) if index >= tracers => absent.push(name),
+            Some(variable) if variable.tracers_needed() > offer.tracers => absent.push(name),
+            Some(Variable::Precl | Variable::Qflx) if !offer.rains => absent.push(name),
             Some(Variable::Area) if *grid != Grid::Native => absent.push(name),
             Some(variable) if variables.contains(&variable) => {}
             Some(variable) => variables.push(variable),
@@ -273,7 +276,7 @@ fn variables(
             None if is_foreign(&name) => absent.push(name),
             None => {
                 let known =
-                    formulas.definitions().chain(Variable::NAMED.iter().map(|&(_, variable)| variable));
+                    offer.formulas.definitions().chain(Variable::NAMED.iter().map(|&(_, variable)| variable));
                 let names = Vec::from_iter(known.map(|variable| variable.to_string()));
                 let help = match closest(&name, names.iter().map(String::as_str)) {
                     Some(near) => format!("did you mean `{near}`?"),

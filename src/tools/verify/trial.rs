@@ -242,18 +242,13 @@ fn run_leg(settings: Settings, trial: &Trial, ranks: &Communicator, watch: Watch
     let report = simulation::run(&mut simulation, restored, console, stop, Instant::now())?;
     let mut outcome = outcome(&mut simulation, report, fault.take());
     if trial.twist == Twist::TracerBudget && simulation.settings.tracers.count > 0 {
-        let air;
-        (air, outcome.tracer_drifts) = drifts_in_a_cycle(&mut simulation);
-        // Vapour has weight, so the forcing changes a moist run's mass.
-        if simulation.settings.tracers.moist {
-            outcome.mass_drift = air;
-        }
+        outcome.tracer_drifts = drifts_in_a_cycle(&mut simulation);
     }
     Ok(outcome)
 }
 
-/// Of the air and of each tracer. From the cycle's forcing on, since chemistry may change a tracer's mass; and less what the transport says that it has lost.
-fn drifts_in_a_cycle(simulation: &mut Simulation) -> (f64, Vec<f64>) {
+/// Of each tracer. From the cycle's forcing on, since chemistry may change a tracer's mass; and less what the transport says that it has lost.
+fn drifts_in_a_cycle(simulation: &mut Simulation) -> Vec<f64> {
     let kept =
         |Simulation { model, device, settings, .. }: &mut Simulation| match &model.cycle.semi_lagrangian {
             Some(transport) => transport.fixer.closed_tally(device).mass_kept(),
@@ -267,10 +262,7 @@ fn drifts_in_a_cycle(simulation: &mut Simulation) -> (f64, Vec<f64>) {
         let (expected, now) = (before[tracer][0] * (kept[tracer] / kept_before[tracer]), after[tracer][0]);
         if now == expected { 0.0 } else { (now - expected) / expected }
     };
-    (
-        budget.at(Moment::End).mass / budget.at(Moment::Forced).mass - 1.0,
-        (0..before.len()).map(drift).collect(),
-    )
+    (0..before.len()).map(drift).collect()
 }
 
 /// Sets off a fault after so many steps and further launches, and notes the stage in which it strikes.

@@ -112,7 +112,7 @@ impl ColumnKernel for Floating {
             k.set(target, thickness + (k.get(flux) - k.near(flux, -1)).times(self.interval));
             k.flag(k.get(target).lt(self.floor));
         }
-        for () in column.if_flagged() {
+        for () in column.while_flagged() {
             self.raise_thin_layers(column, target);
         }
         for k in column.layers() {

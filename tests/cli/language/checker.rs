@@ -124,7 +124,7 @@ fn no_thread_leaves_a_loop_before_a_barrier() {
             k.store(on.a, k.load(on.a) * 0.5);
         }
     });
-    let flagged = column!(|column, on| for () in column.if_flagged() {
+    let flagged = column!(|column, on| for () in column.while_flagged() {
         if column.surface(on.ground).gt(1.0).is_nowhere() {
             break;
         }
@@ -133,7 +133,7 @@ fn no_thread_leaves_a_loop_before_a_barrier() {
         }
     });
     let flagged_within_a_phase = column!(|column, on| for k in column.layers() {
-        for () in column.if_flagged() {
+        for () in column.while_flagged() {
             k.store(on.a, k.load(on.b));
         }
     });

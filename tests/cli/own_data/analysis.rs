@@ -140,21 +140,23 @@ fn the_cells_of_native_columns_tile_the_sphere_with_about_their_areas() {
             let parts = Vec::from_iter(
                 (0..most).map(|side| triangle_area([*centre, cell[side], cell[(side + 1) % most]])),
             );
+            // Where n elements meet, straight sides between the corners make the area 1 + cos(2π/n) times the node's.
             let own = parts.iter().sum::<f64>();
             assert!(
                 parts.iter().all(|&part| part > -1e-15)
-                    && (0.4..1.3).contains(&(own * RADIUS * RADIUS / area)),
+                    && (0.5..1.5).contains(&(own * RADIUS * RADIUS / area)),
                 "{mesh}"
             );
             total += own;
         }
         assert!((total - 4.0 * PI).abs() < 1e-11, "{mesh}: {total}");
-        assert!(
-            of("cell_corners")
-                .into_iter()
-                .zip(bounds)
-                .all(|(corner, bound)| corner == -1.0 || corners[corner as usize] == bound)
-        );
+        for (index, corner) in of("cell_corners").into_iter().enumerate().filter(|&(_, corner)| corner >= 0.0)
+        {
+            assert_eq!(
+                corners[corner as usize],
+                bounds[index % centres.len() * most + index / centres.len()]
+            );
+        }
     }
 }
 

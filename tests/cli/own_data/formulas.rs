@@ -186,16 +186,16 @@ fn what_is_not_finite_is_traced_to_its_formula_and_place_on_any_layout() {
         (
             "forcing_T = '1e-9*late'",
             "nmax=8",
-            1,
+            3,
             "by step 6 (1800 s): the formula late = 'ln(1000 - time)' is not finite",
         ),
         (
             "forcing_u = 'if(eta > 0.9, 1/(v - v), 0)'",
             "nmax=2",
-            1,
+            3,
             "forcing_u = 'if(eta > 0.9, 1/(v - v), 0)' is not finite at level 1",
         ),
-        ("", "nmax=4 output_varnames1=late", 1, "the formula late = 'ln(1000 - time)' is not finite"),
+        ("", "nmax=4 output_varnames1=late", 3, "the formula late = 'ln(1000 - time)' is not finite"),
     ] {
         let run = with(sandbox, "run", "out", &format!("{root}, {formulas}")).set("tstep=300").set(keys);
         let [one, three] = [run.clone(), run.ranks(3)].map(|run| run.exits(status));

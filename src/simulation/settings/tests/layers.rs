@@ -115,11 +115,10 @@ fn inputs_are_found_beside_the_config_and_then_in_the_working_folder() {
 }
 
 #[test]
-fn every_key_is_declared_once_and_in_lower_case() {
-    let mut names: Vec<_> = Key::all().map(|key| key.name).collect();
+fn every_key_is_declared_once_in_any_letter_case() {
+    let mut names: Vec<_> = Key::all().map(|key| key.name.to_lowercase()).collect();
     names.sort();
     assert!(names.is_sorted_by(|a, b| a < b));
-    assert!(names.iter().all(|name| *name == name.to_lowercase()));
 }
 
 #[test]

@@ -1,0 +1,32 @@
+! DCMIP 2016 test 2: a weak vortex over a warm sea grows into a tropical cyclone.
+! At a size for a laptop, which hardly resolves it.
+&ctl_nl
+  test_case = 'dcmip2016_test2'
+  theta_hydrostatic_mode = .true.
+  ne = 12                            ! columns about 280 km apart
+  tstep = 720                        ! s; shorten it on a finer mesh
+  ndays = 10
+  statefreq = 120                    ! steps between printed diagnostics
+  moisture = 'moist'                 ! the first tracer is vapour
+  dcmip16_prec_type = 0              ! Kessler; 1 is large-scale condensation
+  dcmip16_pbl_type = 0               ! mixing up to 850 hPa; 1 is by height, -1 none
+  qsize = 3                          ! vapour, cloud and rain
+  limiter_option = 9                 ! holds tracers within their neighbours' bounds
+  rsplit = 2                         ! floating levels, remapped every 2 steps
+  vert_remap_q_alg = 10              ! piecewise parabolas
+  theta_advect_form = 1              ! potential temperature in advective form
+  hypervis_order = 2                 ! switches hyperviscosity on
+  hypervis_scaling = 3               ! tensor hyperviscosity: one nu suits every ne
+  nu = 3.4e-8                        ! 1/s
+  nu_top = 2.5e5                     ! m2/s, a sponge in the top layers
+  hypervis_subcycle_tom = 1          ! the sponge's substeps; 0 switches it off
+/
+&analysis_nl
+  output_timeunits = 1               ! days
+  output_frequency = 1
+  output_varnames1 = 'ps', 'u', 'v', 'precl', 'TMQ'
+/
+&isobar_nl
+  nlev = 30
+  output_float32 = .true.
+/

@@ -1,0 +1,28 @@
+! Moist DCMIP 2016 test 1: Kessler cloud and the pressure-based boundary layer, before any rain
+&ctl_nl
+  test_case = "dcmip2016_test1"
+  topology = "cube"
+  ne = 2
+  theta_hydrostatic_mode = .true.
+  tstep_type = 5
+  tstep = 1200
+  nmax = 36
+  qsplit = 1
+  rsplit = 3
+  vert_remap_q_alg = 1
+  qsize = 6
+  limiter_option = 9
+  hypervis_order = 2
+  hypervis_subcycle = 1
+  nu = 3.4e18
+  moisture = "wet"
+  dcmip16_prec_type = 0
+  dcmip16_pbl_type = 0
+  statefreq = 36
+/
+&vert_nl
+  vfile_mid = "../../../data/vcoord/hybrid-30-mid.ascii"
+  vfile_int = "../../../data/vcoord/hybrid-30-int.ascii"
+/
+&analysis_nl
+/

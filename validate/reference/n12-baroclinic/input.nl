@@ -1,0 +1,25 @@
+! The baroclinic jet of Polvani, Scott and Thomas
+&ctl_nl
+  test_case = "baroclinic"
+  topology = "cube"
+  ne = 2
+  theta_hydrostatic_mode = .true.
+  tstep_type = 5
+  tstep = 1200
+  nmax = 12
+  qsplit = 1
+  rsplit = 3
+  vert_remap_q_alg = 1
+  qsize = 0
+  limiter_option = 9
+  hypervis_order = 2
+  hypervis_subcycle = 1
+  nu = 3.4e18
+  statefreq = 12
+/
+&vert_nl
+  vfile_mid = "../../../data/vcoord/hybrid-30-mid.ascii"
+  vfile_int = "../../../data/vcoord/hybrid-30-int.ascii"
+/
+&analysis_nl
+/
