@@ -16,7 +16,7 @@ build: prerequisites
 	$(CARGO) build --release --locked
 
 demo: build
-	"$(ISOBAR)" run configs/demo.nl --set nthreads=-1 --out out/demo
+	"$(ISOBAR)" run configs/demo.nl --out out/demo
 	"$(ISOBAR)" plot out/demo/jw_baroclinic1.nc T -o out/demo/wave.png
 
 # Checks that need ncdump, NCO, xarray or NVRTC are skipped without them. .ci/install-tools adds them.

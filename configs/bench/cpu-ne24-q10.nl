@@ -1,5 +1,6 @@
 ! Timing case for a CPU: ne = 24, 72 levels, 10 tracers. HOMME reads this file too.
 &ctl_nl
+  nthreads = 1
   test_case = 'jw_baroclinic', u_perturb = 1
   topology = 'cube', ne = 24, cubed_sphere_map = 2
   theta_hydrostatic_mode = .true., theta_advect_form = 1, moisture = 'dry'

@@ -1,5 +1,6 @@
 //! A program, allocated and compiled on one rank's processor.
 
+use super::traffic::Traffic;
 use crate::numerics::WindowSum;
 use std::rc::Rc;
 use std::time::Duration;
@@ -33,8 +34,7 @@ pub struct Alarm {
 pub struct KernelTime {
     pub name: &'static str,
     pub seconds: f64,
-    /// See [`Program::traffic`].
-    pub bytes: usize,
+    pub bytes: Traffic,
     /// Messages and bytes sent to other ranks.
     pub messages: usize,
     pub bytes_sent: usize,
@@ -283,7 +283,7 @@ impl Device {
             KernelTime {
                 name: task.name,
                 seconds: stamps[1] - stamps[0],
-                bytes: program.traffic(task),
+                bytes: program.traffic(task, self.backend.rim_slots(launch).unwrap_or(program.shape.slots)),
                 messages: exchange.messages.len(),
                 bytes_sent: exchange.sent * size_of::<f64>(),
             }

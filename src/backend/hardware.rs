@@ -7,7 +7,7 @@ use super::settings::{DeviceChoice, Execution, Threads};
 use crate::error::{Error, Result};
 use crate::halo::{Patches, Plan, Rings, tree, with_border_to_itself};
 use crate::mesh::LocalMesh;
-use crate::parallel::Communicator;
+use crate::parallel::{Communicator, share_of_cores};
 
 /// Below this, rim nodes cost a core more than an even share of the work saves.
 const SMALLEST_CPU_TILE: usize = 32;
@@ -38,7 +38,7 @@ impl Hardware {
         let isa = ranks.agree(Isa::select(execution.simd).map_err(Error::input))?;
         let threads = match execution.threads {
             Threads::Count(count) => count,
-            Threads::All => share_of_cores(machine.size()),
+            Threads::All => share_of_cores(&machine),
         };
         Ok(Self(Processor::Cpu { isa, threads }))
     }
@@ -78,13 +78,10 @@ impl Hardware {
     ) -> Plan {
         let mut plan = match &self.0 {
             Processor::Cpu { threads, .. } => {
-                // Large tiles have few rim nodes. One for each thread is enough, since threads share
-                // out a tile's chunks of levels too.
-                let default = mesh.elements.len().div_ceil(*threads).max(SMALLEST_CPU_TILE);
                 // Within a machine the cores themselves copy the messages, so there is nothing to hide them behind.
                 let peels_border = ranks.same_machine().size() < ranks.size()
                     && mesh.elements.len() >= SMALLEST_PEELED_SHARE;
-                super::cpu::plan(mesh, execution.tile_size.unwrap_or(default), peels_border)
+                super::cpu::plan(mesh, cpu_tile_size(execution, mesh.elements.len(), *threads), peels_border)
             }
             Processor::Gpu(gpu) => gpu.plan(mesh, estimate, execution, ranks),
         };
@@ -133,8 +130,21 @@ impl std::fmt::Display for Hardware {
     }
 }
 
-/// The cores that this rank is bound to, but no more than its share of the machine.
-pub fn share_of_cores(ranks_on_machine: usize) -> usize {
-    let bound = std::thread::available_parallelism().map_or(1, usize::from);
-    bound.min(super::cpu::cores_online() / ranks_on_machine).max(1)
+/// Large tiles have few rim nodes. One for each thread is enough, since threads share out a tile's chunks of levels too.
+fn cpu_tile_size(execution: &Execution, elements: usize, threads: usize) -> usize {
+    let default = elements.div_ceil(threads).max(SMALLEST_CPU_TILE);
+    execution.tile_size.unwrap_or(default).min(super::cpu::LARGEST_TILE)
+}
+
+/// The tiles of a rank with so many elements, before there is a mesh or a processor. `threads` is `None` on a GPU.
+pub fn expected_tile_size(
+    execution: &Execution,
+    elements: usize,
+    levels: usize,
+    threads: Option<usize>,
+) -> usize {
+    match threads {
+        Some(threads) => cpu_tile_size(execution, elements, threads),
+        None => cuda::expected_tile_size(execution, elements, levels),
+    }
 }

@@ -64,6 +64,11 @@ pub(super) trait Backend {
         0
     }
 
+    /// The slots that a stage's parts fill in memory, if those are not all.
+    fn rim_slots(&self, _launch: Launch) -> Option<usize> {
+        None
+    }
+
     fn teams(&self) -> &[Team] {
         &[]
     }

@@ -18,6 +18,8 @@ pub struct Memory {
     /// The same for surfaces and fields.
     pub(super) surfaces: Vec<(Surface, NodeFormula<f64>)>,
     pub(super) fields: Vec<(Field, NodeFormula<Vec<f64>>)>,
+    /// The numbers of the arrays that follow from the state at hand.
+    pub(super) diagnosed: Vec<u32>,
     /// 1/ΣJ at each node.
     pub(super) inverse_jacobian_sum: Surface,
     /// The tables for gathers, and the rings that they reach.
@@ -58,6 +60,10 @@ impl Scratch {
     }
 }
 
+pub(super) fn inverse_mass(node: &Node) -> f64 {
+    node.jacobian_sum.recip()
+}
+
 /// One real for each row.
 fn array(name: &'static str, space: Space) -> Array {
     Array { name, space, levels: None, holds_integers: false, members: 1, offset: 0, scratch: None }
@@ -71,6 +77,7 @@ impl Memory {
             tables: vec![],
             surfaces: vec![],
             fields: vec![],
+            diagnosed: vec![],
             inverse_jacobian_sum: Surface(Place {
                 array: 0,
                 member: 0,
@@ -85,7 +92,7 @@ impl Memory {
             scratch: vec![],
             parts_offset: 0,
         };
-        memory.inverse_jacobian_sum = memory.fixed_surface("inverse mass", |node| node.jacobian_sum.recip());
+        memory.inverse_jacobian_sum = memory.fixed_surface("inverse mass", inverse_mass);
         memory
     }
 
@@ -95,6 +102,13 @@ impl Memory {
 
     pub fn field(&mut self, name: &'static str) -> Field {
         self.field_of(name, Space::Nodes, self.shape.levels)
+    }
+
+    /// A field that follows from the state at hand, and so is no part of the compulsory traffic.
+    pub fn diagnosed_field(&mut self, name: &'static str) -> Field {
+        let field = self.field(name);
+        self.diagnosed.push(field.0.array);
+        field
     }
 
     /// A field on the nodes or on a list, with levels of its own.

@@ -18,6 +18,7 @@ mod program;
 mod settings;
 mod shape;
 mod teams;
+mod traffic;
 mod transfer;
 mod workload;
 
@@ -25,7 +26,7 @@ pub use cpu::Lanes;
 pub use cuda::{Seat, choose_gpu_before_mpi, compile_only, has_driver, has_gpu, versions as cuda_versions};
 pub use device::{Alarm, Device, KernelTime, Watcher};
 pub use download::{Download, HostBuffer};
-pub use hardware::{Hardware, share_of_cores};
+pub use hardware::{Hardware, expected_tile_size};
 pub use ids::{ACCOUNTS, Account};
 pub use instruments::Stored;
 pub use memory::Scratch;

@@ -134,7 +134,7 @@ impl Program {
     /// Brings other ranks' rows of some fields up to date, in one round of messages.
     pub fn exchange(&mut self, name: &'static str, fields: &[Field], passage: Passage) -> Launch {
         let mut usage = Usage::new(self.shape.levels);
-        fields.iter().for_each(|field| _ = usage.add(field.0, false));
+        fields.iter().for_each(|field| usage.add(field.0, false));
         let space = match passage {
             Passage::ToRings => Space::Nodes,
             Passage::UpFrom(tier) | Passage::DownTo(tier) => self.shape.tiers()[tier],
@@ -174,7 +174,7 @@ impl Program {
         let (mut reduction, mut usage) = (Reduction::after(self.totals), Usage::new(self.shape.levels));
         let results = terms(&mut reduction);
         self.totals = reduction.end;
-        reduction.terms.iter().flat_map(|term| term.inputs()).for_each(|place| _ = usage.add(place, false));
+        reduction.terms.iter().flat_map(|term| term.inputs()).for_each(|place| usage.add(place, false));
         self.require_space(name, &usage, Space::Nodes, false);
         (
             self.add(Task { name, work: Work::Reduction(reduction), usage, is_skipped_if_current: false }),
@@ -245,26 +245,6 @@ impl Program {
     /// The arena's size in bytes.
     pub fn bytes(&self) -> usize {
         self.arena_length() * self.shape.precision.bytes()
-    }
-
-    /// The bytes that a launch must move if every cache were perfect: each array that it reads or
-    /// writes once, and the parts of rim nodes out and back.
-    pub(super) fn traffic(&self, task: &Task) -> usize {
-        let (shape, usage) = (&self.shape, &task.usage);
-        let arrays = usage.accesses.iter().filter(|access| !access.is_seldom).map(|access| {
-            let array = self.array(access.place);
-            let rows = match task.work {
-                Work::Exchange(Passage::ToRings) => 2 * shape.ring_nodes,
-                Work::Exchange(_) => 0,
-                _ => shape.own_rows(array.space),
-            };
-            let levels = array.levels.map_or(1, |levels| if task.is_stage() { usage.levels } else { levels });
-            let members = self.members(access.place);
-            let width = if array.holds_integers { size_of::<i32>() } else { shape.precision.bytes() };
-            rows * levels * members * width * (usize::from(access.reads) + usize::from(access.writes))
-        });
-        let parts = 2 * shape.slots * usage.levels * usage.parts * usage.members;
-        arrays.sum::<usize>() + parts * shape.precision.bytes()
     }
 
     pub(super) fn arena_length(&self) -> usize {

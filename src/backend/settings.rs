@@ -14,7 +14,7 @@ keys! {
     Control, Execution;
 
     /// CPU threads of each rank. -1 takes all that the rank may use.
-    nthreads: Integer(-1, THREADS), "1", "";
+    nthreads: Integer(-1, THREADS), "-1", "";
 }
 
 keys! {
@@ -26,6 +26,8 @@ keys! {
     simd: Word, "auto", "";
     /// Threads of an element-kernel team. 0 is the backend's choice.
     team_size: Integer(0, 1 << 20), "0", "";
+    /// Tiles that an element-kernel team walks in turn. 0 is the backend's choice.
+    team_tiles: Integer(0, 1 << 20), "0", "";
     /// Columns of a column-kernel team. 0 is the backend's choice.
     team_columns: Integer(0, 1 << 20), "0", "";
     /// Elements in a tile, on CPU and GPU. 0 is the backend's choice.
@@ -51,6 +53,8 @@ pub struct Execution {
     pub simd: SimdChoice,
     /// Threads of an element-kernel team. `None`, here and below, is the backend's choice.
     pub team_size: Option<usize>,
+    /// Tiles that it walks in turn.
+    pub team_tiles: Option<usize>,
     /// Columns of a column-kernel team.
     pub team_columns: Option<usize>,
     /// Elements in a tile.
@@ -130,8 +134,9 @@ const AWARENESS: &[(&str, GpuAwareMpi)] =
     &[("auto", GpuAwareMpi::Auto), ("true", GpuAwareMpi::On), ("false", GpuAwareMpi::Off)];
 
 pub fn read_execution(reader: &mut Reader) -> Execution {
-    let [team_size, team_columns, tile_size] = [Key::team_size, Key::team_columns, Key::tile_size]
-        .map(|key| Some(reader.get(key)).filter(|&size| size > 0));
+    let [team_size, team_tiles, team_columns, tile_size] =
+        [Key::team_size, Key::team_tiles, Key::team_columns, Key::tile_size]
+            .map(|key| Some(reader.get(key)).filter(|&size| size > 0));
     let gpu_aware_mpi = match literal::logical(&reader.get::<String>(Key::gpu_aware_mpi)) {
         Some(true) => GpuAwareMpi::On,
         Some(false) => GpuAwareMpi::Off,
@@ -146,6 +151,7 @@ pub fn read_execution(reader: &mut Reader) -> Execution {
         threads: usize::try_from(threads).map_or(Threads::All, Threads::Count),
         simd: reader.choice(Key::simd, VECTORS),
         team_size,
+        team_tiles,
         team_columns,
         tile_size,
         kernel_teams: kernel_teams(reader),

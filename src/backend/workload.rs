@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Program;
 use super::ids::FOREIGN;
+use super::memory::inverse_mass;
 use super::transfer::Exchange;
 use crate::halo::Plan;
 use crate::mesh::LocalMesh;
@@ -13,6 +14,8 @@ pub(super) struct Workload {
     pub plan: Rc<Plan>,
     /// The global id at each node row.
     pub node_ids: Vec<u64>,
+    /// 1/ΣJ there.
+    pub inverse_masses: Vec<f64>,
     /// One for each launch.
     pub exchanges: Vec<Exchange>,
 }
@@ -22,8 +25,10 @@ impl Workload {
         let id =
             |&node: &u32| mesh.nodes[node as usize].id | if mesh.owns(node as usize) { 0 } else { FOREIGN };
         let node_ids = plan.tiling.nodes.iter().map(id).collect();
+        let inverse_masses =
+            plan.tiling.nodes.iter().map(|&node| inverse_mass(&mesh.nodes[node as usize])).collect();
         let exchanges = program.tasks.iter().map(|task| Exchange::new(&program, task, &plan)).collect();
-        Self { program, plan: Rc::new(plan), node_ids, exchanges }
+        Self { program, plan: Rc::new(plan), node_ids, inverse_masses, exchanges }
     }
 
     /// In one exchange.

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use libm::{cos, exp, hypot, pow, sin};
 
-use super::case::{Case, require_tracers};
+use super::case::Case;
 use super::dcmip2012::{GAS_CONSTANT, RADIUS, ROTATION};
 use super::initial_air::InitialAir;
 use super::initial_state::{InitialColumn, InitialState, power};
@@ -17,7 +17,6 @@ use crate::physics::dcmip2016;
 const NAME: &str = "dcmip2016_test2";
 
 inventory::submit!(Case {
-    check: |reader| require_tracers(reader, NAME, 3),
     physics: &[&dcmip2016::WARM_SEA],
     ..Case::new(NAME, |given| Box::new(Cyclone { levels: given.hybrid(), moist: given.tracers.moist }))
 });

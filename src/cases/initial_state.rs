@@ -5,7 +5,7 @@ use crate::backend::Program;
 use crate::dynamics::{Dycore, Hybrid, Imposition, TimedTable};
 use crate::kernel::Field;
 use crate::mesh::{LocalMesh, Node};
-use crate::numerics::constants::P0;
+use crate::numerics::constants::{P0, R_DRY};
 pub use crate::numerics::power;
 use crate::parallel::Communicator;
 
@@ -46,6 +46,16 @@ pub trait InitialState {
     /// Pa.
     fn surface_pressure(&self, _node: &Node, _surface_geopotential: f64) -> f64 {
         P0
+    }
+
+    /// The same over any ground. A case that knows only its own is carried there through its lowest air, hydrostatically.
+    fn surface_pressure_over(&self, node: &Node, ground: f64) -> f64 {
+        let (pressure, own_ground) = (self.surface_pressure(node, ground), self.surface_geopotential(node));
+        if ground == own_ground || pressure != self.surface_pressure(node, own_ground) {
+            return pressure;
+        }
+        let lowest = self.air(node, pressure).pop().expect("a column has levels");
+        pressure * libm::exp((own_ground - ground) / (R_DRY * lowest.temperature))
     }
 
     /// The column from the top down.

@@ -74,11 +74,7 @@ impl Upload<'_> {
         let first_tracer = formulas.partition_point(|(variable, _)| !matches!(variable, Variable::Tracer(_)));
         let (of_air, of_tracers) = formulas.split_at(first_tracer);
         let is_moist = self.core.parameters.tracers.moist;
-        let vapour = if is_moist {
-            self.result_of(self.derived.launches(Variable::Tracer(0)))
-        } else {
-            vec![0.0; air.len()]
-        };
+        let vapour = if is_moist { self.values_of(Variable::Tracer(0)) } else { vec![0.0; air.len()] };
         for (variable, launches) in of_air {
             for ((air, value), &vapour) in air.iter_mut().zip(self.result_of(launches)).zip(&vapour) {
                 match variable {
@@ -100,6 +96,11 @@ impl Upload<'_> {
                 self.write_air(air);
             }
         }
+    }
+
+    /// A variable of the state as it stands, in the order of the columns.
+    pub fn values_of(&mut self, variable: Variable) -> Vec<f64> {
+        self.result_of(self.derived.launches(variable))
     }
 
     pub fn noise(&mut self, perturbation: Perturbation, air: &mut [InitialAir]) {
@@ -148,7 +149,7 @@ impl Upload<'_> {
 
     fn write_tracers(&mut self, case: &dyn InitialState, air: &[InitialAir]) {
         let (nodes, levels) = (self.mesh.nodes.len(), self.levels());
-        let vorticity = self.result_of(self.derived.launches(Variable::Zeta));
+        let vorticity = self.values_of(Variable::Zeta);
         let (mut values, mut mixing_ratio) = (vec![0.0; levels * nodes], vec![0.0; levels]);
         for tracer in 0..self.core.parameters.tracers.count {
             for (index, (node, air)) in self.mesh.nodes.iter().zip(air.chunks(levels)).enumerate() {

@@ -4,7 +4,8 @@ use super::blow_up::BlowUp;
 use super::state::{Fields, State};
 use super::thermodynamics::exner_and_thickness;
 use super::vertical::{Coordinate, midpoint_pressure};
-use crate::kernel::{Column, ColumnKernel, Given, Level, Point, Profile, Real, Var};
+use crate::kernel::{Column, ColumnKernel, Given, Level, Point, Profile, Real, Var, maths};
+use crate::numerics::constants::P0;
 
 #[derive(Clone, Copy)]
 pub struct Floors {
@@ -48,10 +49,15 @@ impl ColumnKernel for Hydrostatics {
 
         // Π = (p/p₀)^κ, and Φ rises by RΘΠ/p through each layer.
         self.coordinate.sum_pressure(column, dp, sum);
-        let rise = theta_dp;
+        let (ratio, begun, rise) = (dp, sum, theta_dp);
         for k in column.layers() {
             k.alarm(BlowUp::THICKNESS, k.get(dp).le(0.0));
-            let (exner, thickness) = exner_and_thickness(midpoint_pressure(k, dp, sum), k.get(theta_dp));
+            let pressure_ratio = midpoint_pressure(k, dp, sum) * (1.0 / P0);
+            k.set(ratio, pressure_ratio);
+            k.set(begun, maths::begin_pow(pressure_ratio));
+        }
+        for k in column.layers() {
+            let (exner, thickness) = exner_and_thickness(k.get(ratio), k.get(begun), k.get(theta_dp));
             k.store(self.fields.exner, exner);
             k.set(rise, thickness);
         }

@@ -98,8 +98,8 @@ impl Fields {
             tracer_mass: program.tracer_field("tracer mass"),
             surface_pressure: program.surface("ps"),
             surface_geopotential: program.surface("geos"),
-            exner: program.field("Exner function"),
-            geopotential: program.field("geopotential"),
+            exner: program.diagnosed_field("Exner function"),
+            geopotential: program.diagnosed_field("geopotential"),
             omega: program.field("omega"),
             walls: Walls::declare(program, has_walls),
         }

@@ -16,11 +16,10 @@ pub fn exner<R: Real>(pressure: R) -> R {
     maths::pow(pressure * (1.0 / P0), KAPPA)
 }
 
-/// Π, and the geopotential thickness RΘΠ/p of a layer, from one power and no division.
+/// Π, and the geopotential thickness RΘΠ/p of a layer, from p/p₀ with one power and no division. `begun` is its [`maths::begin_pow`].
 #[inline(always)]
-pub fn exner_and_thickness<R: Real>(pressure: R, theta_dp: R) -> (R, R) {
-    let ratio = pressure * (1.0 / P0);
-    let exner_over_ratio = maths::pow(ratio, KAPPA - 1.0);
+pub fn exner_and_thickness<R: Real>(ratio: R, begun: R, theta_dp: R) -> (R, R) {
+    let exner_over_ratio = maths::finish_pow(ratio, begun, KAPPA - 1.0);
     (exner_over_ratio * ratio, exner_over_ratio * (theta_dp * (R_DRY / P0)))
 }
 

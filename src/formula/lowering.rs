@@ -9,7 +9,7 @@ use crate::config::{Complaint, closest, excerpt};
 /// The names that a formula may use.
 pub trait Vocabulary<I> {
     fn name(&mut self, graph: &mut Graph<I>, name: &str) -> Result<Id, Complaint>;
-    fn distance(&mut self, graph: &mut Graph<I>, to: [Id; 2]) -> Id;
+    fn distance(&mut self, graph: &mut Graph<I>, to: [Id; 2]) -> Result<Id, Complaint>;
 }
 
 /// With the least and the most operands of each.
@@ -110,7 +110,7 @@ impl<I: Input> Graph<I> {
             "atan" => (Atan, operands),
             "tanh" => (Tanh, operands),
             "floor" => (Floor, operands),
-            "distance" => return Ok(vocabulary.distance(self, [a, b])),
+            "distance" => return vocabulary.distance(self, [a, b]),
             _ => return Err(unknown_function(name)),
         };
         Ok(self.apply(operator, operands))

@@ -19,8 +19,8 @@ impl Vocabulary<u8> for Letters {
         Ok(graph.input(number as u8))
     }
 
-    fn distance(&mut self, _: &mut Graph<u8>, [to, _]: [Id; 2]) -> Id {
-        to
+    fn distance(&mut self, _: &mut Graph<u8>, [to, _]: [Id; 2]) -> Result<Id, Complaint> {
+        Ok(to)
     }
 }
 

@@ -31,8 +31,7 @@ pub fn with_border_to_itself(plan: &Plan, mesh: &LocalMesh) -> Plan {
         size * (0..parts_on_seam.len()).min_by_key(|&cut| parts_on_seam[cut].abs_diff(wanted)).unwrap_or(0);
     let is_on_seam = |node: usize| (spans[node][0] + 1..=spans[node][1]).contains(&cut);
 
-    let rules = TileRules { most_inner_nodes: plan.tiling.most_inner_nodes, ..TileRules::of_size(size) };
-    let tiling = Tiling::new(mesh, rules, is_on_seam);
+    let tiling = Tiling::new(mesh, TileRules::of_size(size), is_on_seam);
     let seam = tiling.rim.windows(2).filter(|pair| is_on_seam(tiling.nodes[pair[0][0] as usize] as usize));
     let slots = Vec::from_iter(seam.flat_map(|pair| pair[0][1]..pair[1][1]));
     let touches = |&row: &u32| {

@@ -25,12 +25,16 @@ pub struct Tile {
     pub rim_parts: u32,
 }
 
+impl Tile {
+    pub fn element_rows(&self) -> std::ops::Range<usize> {
+        self.first_element as usize..(self.first_element + self.elements) as usize
+    }
+}
+
 #[derive(Default)]
 pub struct Tiling {
     /// The most elements in a tile.
     pub tile_size: usize,
-    /// A tile's nodes past this many go to the rim.
-    pub(super) most_inner_nodes: usize,
     /// Tiles that touch another rank come first, so that their messages leave early.
     pub tiles: Vec<Tile>,
     pub border_tiles: usize,
@@ -57,16 +61,15 @@ pub struct Tiling {
 /// How a backend wants its tiles.
 #[derive(Clone, Copy)]
 pub struct TileRules {
-    /// The most elements in a tile, and the most nodes that it finishes. The others go to the rim.
+    /// The most elements in a tile.
     pub size: usize,
-    pub most_inner_nodes: usize,
     /// Whether the elements on a border get tiles of their own, so that large tiles can run behind the messages.
     pub peels_border: bool,
 }
 
 impl TileRules {
     pub fn of_size(size: usize) -> Self {
-        Self { size, most_inner_nodes: usize::MAX, peels_border: false }
+        Self { size, peels_border: false }
     }
 }
 
@@ -82,7 +85,6 @@ impl Tiling {
 
         let mut tiling = Self {
             tile_size: rules.size,
-            most_inner_nodes: rules.most_inner_nodes,
             border_tiles: border.len(),
             node_rows: vec![UNPLACED; mesh.nodes.len()],
             ..Self::default()
@@ -115,8 +117,7 @@ impl Tiling {
             let sharers = mesh.sharers(node);
             let is_last_part =
                 sharers.iter().all(|sharer| place(sharer).is_some_and(|place| usize::from(place) <= part));
-            let has_room = self.nodes.len() - first_node < self.most_inner_nodes;
-            if is_last_part && has_room && sharers.len() <= MOST_INNER_PARTS {
+            if is_last_part && sharers.len() <= MOST_INNER_PARTS {
                 self.add_node(
                     node,
                     std::array::from_fn(|i| sharers.get(i).and_then(place).unwrap_or(NO_PART)),

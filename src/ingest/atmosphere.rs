@@ -1,5 +1,7 @@
 //! The air of the initial files, on the model's ground and levels.
 
+use std::ops::RangeInclusive;
+
 use super::meaning::Role;
 use super::profiles::{Profile, Profiles};
 use super::sampler::Sampler;
@@ -12,6 +14,19 @@ use crate::storage::Run;
 
 /// Weather alone leaves the lowest surface pressure above this share of the highest.
 const LEAST_WITHOUT_MOUNTAINS: f64 = 0.8;
+
+/// Pa.
+const SURFACE_PRESSURES: RangeInclusive<f64> = 1e4..=2e5;
+
+/// What a run makes of the files' humidity.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Humidity {
+    /// It is a tracer like any other.
+    Passive,
+    Needed,
+    /// It is vapour, but a formula gives it if the files do not.
+    Optional,
+}
 
 /// Fields hold the local columns one after another, each from the top down.
 pub struct Atmosphere {
@@ -26,10 +41,18 @@ pub struct Atmosphere {
 
 impl Atmosphere {
     /// `ground` is the model's surface geopotential. Collective.
-    pub fn read(run: &Run, files: &InitialFiles, ground: &[f64], is_moist: bool) -> Result<Self> {
+    pub fn read(run: &Run, files: &InitialFiles, ground: &[f64], humidity: Humidity) -> Result<Self> {
         let mut data = Sampler::open(run, files)?;
         let temperature = data.scalar(Role::Temperature)?.ok_or_else(|| data.lacks(Role::Temperature))?;
         let (surface_pressure, own_pressure) = surface_pressures(run, &mut data, &temperature, ground)?;
+        if let Some(impossible) =
+            run.world.extremes(&surface_pressure).into_iter().find(|ps| !SURFACE_PRESSURES.contains(ps))
+        {
+            return Err(data.error(format!(
+                "it gives a surface pressure of {:.0} hPa; its levels may be upside down, or in other units than they say",
+                impossible / 100.0
+            )));
+        }
         let ln_p = Vec::from_iter(
             surface_pressure.iter().flat_map(|&ps| run.levels.layers(ps)).map(|(_, p)| libm::log(p)),
         );
@@ -61,8 +84,19 @@ impl Atmosphere {
             let profiles = data.scalar(Role::Tracer(tracer))?;
             tracers.push(profiles.map(|profiles| on_levels(&data, profiles, Profile::at)).transpose()?);
         }
-        if is_moist && let Some(vapour) = tracers.first_mut() {
+        if humidity != Humidity::Passive
+            && let Some(vapour) = tracers.first_mut()
+        {
+            if humidity == Humidity::Optional {
+                vapour.get_or_insert_with(|| vec![0.0; ln_p.len()]);
+            }
             let vapour = vapour.as_mut().ok_or_else(|| data.lacks(Role::Tracer(0)))?;
+            let most = run.world.largest(vapour.iter().copied());
+            if most >= 1.0 {
+                return Err(data.error(format!(
+                    "its humidity reaches {most:.1} kg/kg; if that is g/kg, its `units` must say so"
+                )));
+            }
             for (temperature, q) in virtual_temperature.iter_mut().zip(vapour) {
                 // Spectral models leave a little negative humidity.
                 *q = q.max(0.0);

@@ -58,6 +58,14 @@ impl<'file> Axes<'file> {
         })
     }
 
+    /// Whether it is on one pressure level, and so not at the surface.
+    pub fn is_aloft(&self) -> bool {
+        let is_pressure = |axis: &Dimension| {
+            self.file.variable(&axis.name).is_some_and(|axis| axis.size_in(Unit::PASCAL).is_some())
+        };
+        self.vertical.is_none() && self.variable.dimensions.iter().any(is_pressure)
+    }
+
     pub fn is_grid(&self) -> bool {
         self.horizontal[0] != self.horizontal[1]
     }

@@ -64,6 +64,9 @@ impl Catalogue {
             self.fields(role.has_levels()).take(MOST_SHOWN).map(|axes| axes.variable.name.as_str()),
         );
         let help = match (names.is_empty(), self.planar) {
+            (true, false) if role.has_levels() && self.fields(false).any(|axes| axes.is_aloft()) => {
+                "its variables have one level, and a start needs the whole atmosphere".into()
+            }
             (true, false) => format!("no variable {kind} has longitudes and latitudes"),
             (true, true) => format!("no variable {kind} has x and y, as a plane needs"),
             _ => format!("{kind} there are {}; name one, as {how}", names.join(", ")),

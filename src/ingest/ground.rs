@@ -70,11 +70,17 @@ fn choose<'a>(catalogue: &'a Catalogue, named: Option<&str>) -> Result<Option<Ax
     const HOW: &str = "topography_variable = 'NAME'";
     let mut maps = Vec::from_iter(catalogue.fields(false).filter(Axes::is_grid));
     if maps.is_empty() {
-        return Ok(None);
+        let has_levels = catalogue.fields(true).any(|axes| axes.is_grid());
+        return if has_levels { Err(catalogue.lacks(Role::Ground, "ground", HOW)) } else { Ok(None) };
     }
     let found = catalogue.find(Role::Ground, named, HOW)?;
     let only = || maps.pop().filter(|only| maps.is_empty() && only.variable.units().is_some());
     let axes = found.or_else(only).ok_or_else(|| catalogue.lacks(Role::Ground, "ground", HOW))?;
+    if axes.is_aloft() {
+        return Err(axes
+            .file
+            .error(format!("`{}` is on a pressure level, and so is no ground", axes.variable.name)));
+    }
     Ok(Some(axes).filter(Axes::is_grid))
 }
 

@@ -6,8 +6,8 @@ use crate::netcdf::Unit;
 use crate::numerics::constants::P0;
 
 /// Pa. Data that end higher up are no whole atmosphere, or their levels are only numbered.
-const HIGHEST_BOTTOM: f64 = 6e4;
-/// Levels without units are in hPa unless one is past this.
+pub const HIGHEST_BOTTOM: f64 = 6e4;
+/// Levels without units are in hPa unless one is past this, and none is deeper.
 const MOST_HECTOPASCALS: f64 = 2000.0;
 
 /// The a and b of p = a + b pₛ for each level, in the file's order.
@@ -55,6 +55,11 @@ pub fn read_levels(axes: &Axes, axis: usize) -> Result<Vec<[f64; 2]>> {
         )))
     } else if !(sorted[0] > 0.0 && sorted.is_sorted_by(|above, below| above < below)) {
         Err(refuse("whose pressures are not all different and above 0".into()))
+    } else if sorted[sorted.len() - 1] > 100.0 * MOST_HECTOPASCALS {
+        Err(refuse(format!(
+            "which reaches {} hPa; its units may be wrong",
+            sorted[sorted.len() - 1] as f32 / 100.0
+        )))
     } else {
         if coordinate.is_some_and(|coordinate| coordinate.units().is_none()) && tables.is_none() {
             reaches_the_ground(axes, axis, &levels)?;

@@ -17,6 +17,6 @@ mod sampler;
 mod scattered;
 mod weights;
 
-pub use atmosphere::Atmosphere;
+pub use atmosphere::{Atmosphere, Humidity};
 pub use data::{DataFiles, DataSettings, Feed};
 pub use ground::{check_ground, read_ground};

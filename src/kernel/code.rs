@@ -254,9 +254,9 @@ impl<'a> Site<'a> {
         self.loops.iter().copied().find(|outer| outer.over.levels().is_some())
     }
 
-    /// Whether it stands under a `somewhere`.
+    /// Whether it stands under a `somewhere` or a flag.
     pub fn is_seldom(&self) -> bool {
-        self.loops.iter().any(|outer| outer.over == Over::Turns(1))
+        self.loops.iter().any(|outer| matches!(outer.over, Over::Turns(1) | Over::Flag))
     }
 
     pub fn is_per_tracer(&self) -> bool {

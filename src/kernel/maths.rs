@@ -73,11 +73,16 @@ fn polynomial<R: Real, const N: usize>(c: &[f64; N], x: R) -> R {
     sum
 }
 
+#[inline(always)]
+fn whole_log2<R: Real>(x: R) -> R {
+    (x * SQRT_2).exponent()
+}
+
 /// log₂ x as a whole number and a rest of at most ½. The rest is NaN unless x is positive and of a size
 /// that [`Precision::least_size`] allows.
 #[inline(always)]
 fn log2_split<R: Real>(x: R) -> (R, R) {
-    let whole = (x * SQRT_2).exponent();
+    let whole = whole_log2(x);
     let mantissa = x * (-whole).exp2_whole();
     let s = (mantissa - 1.0) * (mantissa + 1.0).recip();
     let in_range = x.gt(R::precision().least_size()) & x.lt(R::precision().greatest_size());
@@ -111,9 +116,20 @@ pub fn exp<R: Real>(x: R) -> R {
 /// xʸ for |y| ≤ 1; NaN unless x is a positive number of an allowed size.
 #[inline(always)]
 pub fn pow<R: Real>(x: R, y: f64) -> R {
-    let (whole, rest) = log2_split(x);
+    finish_pow(x, begin_pow(x), y)
+}
+
+/// The two halves of [`pow`]. In phases of their own, a processor overlaps more levels of each.
+#[inline(always)]
+pub fn begin_pow<R: Real>(x: R) -> R {
+    log2_split(x).1
+}
+
+#[inline(always)]
+pub fn finish_pow<R: Real>(x: R, begun: R, y: f64) -> R {
+    let whole = whole_log2(x);
     let high = whole * y;
-    exp2_split(high, rest.times(y) + (whole.times(y) - high))
+    exp2_split(high, begun.times(y) + (whole.times(y) - high))
 }
 
 /// xʸ for any y, with an error of about |y| roundings. What no normal number can hold is 0 or infinite. NaN if x is negative.

@@ -27,7 +27,8 @@ mod var;
 pub use arrays::{Array, Cells, Field, Integers, Metric, Place, Profile, Space, Surface, Table};
 pub use check::{Fault, Tenants, check};
 pub use code::{
-    Address, Body, Code, Extreme, Instruction, Loop, Operation, Over, ProfileLevel, Statement, Type, Value,
+    Address, Body, Code, Extreme, Instruction, Loop, Operation, Over, ProfileLevel, Site, Statement, Type,
+    Value,
 };
 pub use column::{Column, ColumnKernel, Level};
 pub use elements::Elements;
@@ -44,5 +45,5 @@ pub use reduction::{
     hash_term, split_tagged_place, tagged_place,
 };
 pub use stage::{Element, MetricTerm, Node, Stage};
-pub use usage::Usage;
+pub use usage::{Access, Usage};
 pub use var::Var;

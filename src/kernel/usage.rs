@@ -13,10 +13,12 @@ pub struct Access {
     pub needs_contents: bool,
     /// Whether elements read it at their points.
     pub by_elements: bool,
+    /// Whether they read it at their neighbours' cells.
+    pub around: bool,
     /// Whether it is read at computed rows alone.
     pub only_gathered: bool,
-    /// Whether it is touched only under a `somewhere`.
-    pub is_seldom: bool,
+    /// Whether it is read, and written, other than under a `somewhere` or a flag.
+    pub always: [bool; 2],
     /// Whether other ranks need what is written.
     pub published: bool,
 }
@@ -54,10 +56,10 @@ impl Usage {
                 usage.profiles = usage.profiles.max(profile.0 + 1);
             }
             let Some(place) = address.place() else { continue };
-            let was_seldom = usage.accesses.iter().all(|access| access.place != place || access.is_seldom);
-            let access = usage.add(place, writes);
-            access.is_seldom = was_seldom && site.is_seldom();
+            let access = usage.add_at_times(place, writes);
+            access.always[usize::from(writes)] |= !site.is_seldom();
             access.by_elements |= matches!(address, Address::Line(_));
+            access.around |= matches!(address, Address::Around(..));
             access.only_gathered &= matches!(address, Address::Gathered(_) | Address::GatheredHere(_));
             access.published |= matches!(site.instruction.operation, Operation::Publish(_));
         }
@@ -65,7 +67,11 @@ impl Usage {
     }
 
     /// Notes a read or a write.
-    pub fn add(&mut self, place: Place, writes: bool) -> &mut Access {
+    pub fn add(&mut self, place: Place, writes: bool) {
+        self.add_at_times(place, writes).always[usize::from(writes)] = true;
+    }
+
+    fn add_at_times(&mut self, place: Place, writes: bool) -> &mut Access {
         let index = self.accesses.iter().position(|access| access.place == place).unwrap_or_else(|| {
             self.accesses.push(Access {
                 place,
@@ -73,8 +79,9 @@ impl Usage {
                 writes: false,
                 needs_contents: !writes,
                 by_elements: false,
+                around: false,
                 only_gathered: true,
-                is_seldom: false,
+                always: [false; 2],
                 published: false,
             });
             self.accesses.len() - 1

@@ -2,6 +2,7 @@
 
 mod ballot;
 mod communicator;
+mod cores;
 mod courier;
 mod disturbance;
 mod environment;
@@ -17,6 +18,7 @@ mod watchdog;
 
 pub use ballot::Ballot;
 pub use communicator::Communicator;
+pub use cores::share_of_cores;
 pub use courier::{Courier, Packed, Staging};
 pub use disturbance::Disturbance;
 pub use environment::{is_launched, rank_on_machine};

@@ -79,8 +79,16 @@ impl Simulation {
                 "try a shorter tstep or more hypervis_subcycle, which `isobar check` sets against their limits",
             ),
         };
+        let clock = self.model.clock();
+        let forcing = match self.settings.formulas.force() && code != BlowUp::BEYOND_HALO {
+            true => format!(
+                "; or a forcing formula may be too strong: it is per second, and is held for a cycle of {} s",
+                clock.tstep * clock.steps_per_cycle() as f64
+            ),
+            false => String::new(),
+        };
         Error::run(format!(
-            "the run {event} by step {step} ({}): {} at {place}; {remedy}",
+            "the run {event} by step {step} ({}): {} at {place}; {remedy}{forcing}",
             self.time_at(step),
             BlowUp::describe(code)
         ))

@@ -6,7 +6,7 @@ use super::surfaces::Surfaces;
 use crate::error::{Error, Result};
 use crate::fields::Variable;
 use crate::fields::formulas::Purpose;
-use crate::ingest::{Atmosphere, Feed, read_ground};
+use crate::ingest::{Atmosphere, Feed, Humidity, read_ground};
 use crate::numerics::constants::P0;
 use crate::storage::{Checkpoint, Columns, Run, Search, Start};
 
@@ -50,7 +50,7 @@ impl Inputs {
             let columns = run.mesh.nodes.iter().zip(&surface_geopotential);
             let own = match &atmosphere {
                 Some(atmosphere) => atmosphere.surface_pressure.clone(),
-                None => columns.map(|(node, &ground)| case.surface_pressure(node, ground)).collect(),
+                None => columns.map(|(node, &ground)| case.surface_pressure_over(node, ground)).collect(),
             };
             surface_pressure = surfaces.pressure(&surface_geopotential, own)?;
             check_levels_under(&surface_pressure, run)?;
@@ -62,7 +62,14 @@ impl Inputs {
 
 /// That of the config's `initial_file`, over this ground. Collective.
 pub fn initial_atmosphere(settings: &Settings, run: &Run, ground: &[f64]) -> Result<Option<Atmosphere>> {
-    let read = |files| Atmosphere::read(run, files, ground, settings.tracers.moist);
+    let has_formula =
+        settings.formulas.purposes().any(|purpose| purpose == Purpose::Initial(Variable::Tracer(0)));
+    let humidity = match settings.tracers.moist {
+        false => Humidity::Passive,
+        true if has_formula => Humidity::Optional,
+        true => Humidity::Needed,
+    };
+    let read = |files| Atmosphere::read(run, files, ground, humidity);
     settings.case.initial.as_ref().map(read).transpose()
 }
 

@@ -10,7 +10,7 @@ use crate::storage::{self, ROUTED_SLABS, SLAB_VALUES};
 
 /// The mesh, its halo plan and what building them takes, on the host and on a GPU.
 const HOST_BYTES_PER_ELEMENT: u64 = 4500;
-const DEVICE_BYTES_PER_ELEMENT: u64 = 400;
+const DEVICE_BYTES_PER_ELEMENT: u64 = 1600;
 /// A member of an element's patch, on the host; and a value of the recorded kernels, which set-up holds twice.
 const BYTES_PER_MEMBER: u64 = 48;
 const BYTES_PER_RECORDED_VALUE: u64 = 400;

@@ -2,7 +2,7 @@
 
 use super::cycle::Cycle;
 use super::settings::Settings;
-use crate::backend::{Device, Program, Shape};
+use crate::backend::{Device, Program, Shape, expected_tile_size};
 use crate::cases::{Conditions, InitialFormulas, InitialState};
 use crate::diagnostics::Diagnostics;
 use crate::dynamics::settings::Clock;
@@ -101,7 +101,7 @@ impl Model {
         /// The most that any processor pads the levels to.
         const LANES: usize = 8;
         let elements = mesh.elements.div_ceil(ranks as u64) as usize;
-        let tile_size = settings.execution.tile_size.unwrap_or(if threads.is_none() { 16 } else { 64 });
+        let tile_size = expected_tile_size(&settings.execution, elements, settings.levels.count(), threads);
         // What history takes depends on its grids, and is estimated apart.
         let without_history =
             Settings { history: HistorySettings { streams: Vec::new() }, ..settings.clone() };

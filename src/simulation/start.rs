@@ -158,14 +158,29 @@ impl Simulation {
         if let Some(perturbation) = settings.case.perturbation {
             upload.noise(perturbation, &mut air);
         }
-        let (levels, formula) =
-            (settings.levels.count(), model.derived.sources.formulas.find(Purpose::Initial(Variable::T)));
-        let too_cold =
-            formula.zip(air.iter().position(|air| air.temperature <= 0.0)).map(|(formula, index)| {
+
+        // The first place at which a formula has made impossible air.
+        let (levels, formulas) = (settings.levels.count(), &model.derived.sources.formulas);
+        let refuse = |variable, index: Option<usize>, cause: &str| {
+            let fault = formulas.find(Purpose::Initial(variable)).zip(index).map(|(formula, index)| {
                 let (node, level) = (&mesh.nodes[index / levels], index % levels + 1);
                 let (formula, place) = (formula.quoted(), place_of(node, mesh, settings.planet.radius));
-                (node.id, Error::input(format!("{formula} is not above 0 K at level {level}, {place}")))
+                (node.id, Error::input(format!("{formula} {cause} at level {level}, {place}")))
             });
-        self.ranks.agree_on_first(too_cold)
+            self.ranks.agree_on_first(fault)
+        };
+        let vapour = Variable::Tracer(0);
+        if settings.tracers.moist && formulas.find(Purpose::Initial(vapour)).is_some() {
+            let impossible = upload.values_of(vapour).iter().position(|q| !(0.0..1.0).contains(q));
+            refuse(vapour, impossible, "gives a humidity outside 0 to 1 kg/kg")?;
+        }
+        refuse(Variable::T, air.iter().position(|air| air.temperature <= 0.0), "is not above 0 K")?;
+        let floor = model.core.parameters.dynamics.theta_floor;
+        let too_cold = air.iter().position(|air| air.theta_dp() < floor * air.dp);
+        refuse(
+            Variable::T,
+            too_cold,
+            &format!("is in kelvin, and gives a potential temperature below vtheta_thresh, {floor} K,"),
+        )
     }
 }

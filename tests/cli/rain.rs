@@ -75,6 +75,15 @@ fn the_history_holds_the_rain_and_vapour_of_the_diagnostics() {
     }
 }
 
+#[test]
+fn rain_on_a_map_is_never_negative() {
+    let sandbox = Sandbox::new();
+    let keys = "output_grid(1)=latlon output_varnames1=precl interp_type=0 interp_nlon=64 interp_nlat=32";
+    run(&sandbox, "rain", "out").set(keys).succeeds();
+    let rain = sandbox.variable("out/dcmip2016_test21.nc", "precl");
+    assert!(rain.iter().all(|&rate| rate >= 0.0) && largest(rain) > 1e-8);
+}
+
 /// The restart falls inside the mean, and the last leg takes no step.
 #[test]
 fn rain_and_moving_ground_survive_a_restart() {

@@ -135,13 +135,20 @@ fn of_every_kernel_on_a_simulated_gpu() {
     }
 }
 
-/// The third cycle replays a graph. With 27 levels, a team walks several chunks.
+/// The third cycle replays a graph. A team walks one tile, several, or all.
 #[test]
 fn on_other_teams_and_ranks_of_a_simulated_gpu() {
     if can_simulate_a_gpu() {
         let [floating, eulerian] = Baseline::both("ne=1 nlev=27 nmax=6");
         floating.hold(3, "device=gpu tile_size=1 team_columns=3");
-        eulerian.hold(1, "device=gpu tile_size=2 team_columns=1");
+        eulerian.hold(1, "device=gpu tile_size=2 team_tiles=1 team_columns=1");
+        for tracers in 1..=3 {
+            let baseline = Baseline::new(
+                repository("validate/machine/same-bits/floating.nl").into(),
+                &format!("ne=3 nlev=3 nmax=2 qsize={tracers}"),
+            );
+            baseline.hold(tracers, &format!("device=gpu tile_size=3 team_tiles={}", 20 / tracers));
+        }
     }
 }
 

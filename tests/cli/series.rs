@@ -147,6 +147,15 @@ fn bench_weighs_each_event_by_its_frequency_and_leaves_no_file() {
             .as_f64()
             .unwrap()
     };
+    let [moved, compulsory] =
+        ["bytes", "compulsory_bytes"].map(|field| move |name| of("kernels", name, field));
+    assert!(compulsory("hydrostatics") == 0.0 && moved("hydrostatics") > 0.0);
+    // Five stages read four fields and a base, and write four; the first's base is its input, and the last has two.
+    let field = compulsory("second_laplacian") / 12.0;
+    assert!(
+        (60.0..70.0).contains(&(compulsory("tendency") / field))
+            && compulsory("tendency") < moved("tendency")
+    );
     for (name, steps) in [
         ("diagnostics", 2.0),
         ("sample of stream 1", 2.0),

@@ -233,6 +233,7 @@ impl Job {
             .env("TMPDIR", scratch.path())
             .env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"))
             .env("ISOBAR_DEVICE", "cpu")
+            .env("ISOBAR_NTHREADS", "1")
             .envs(self.environment)
             .stdin(fs::File::open(stdin).unwrap())
             .stdout(fs::File::create(stdout).unwrap())

@@ -9,6 +9,7 @@ static Team* running;
 #define __device__
 #define __constant__ static const
 #define __forceinline__ inline
+#define __noinline__
 #define threadIdx running->thread
 #define blockIdx running->block
 #define blockDim running->block_size
@@ -74,8 +75,12 @@ inline double rough_reciprocal(double x) {
 }
 
 template <class T> inline void read_line(const T* line, T& x, T& y, T& z, T& w) { x = line[0], y = line[1], z = line[2], w = line[3]; }
-template <class T> inline void copy_pair(T* to, const T* from) { running->start_copy(to, from, 2 * sizeof(T)); }
-template <class T> inline const T* opaque(const T* address) { return address; }
+inline void copy_piece(void* to, const void* from) { running->start_copy(to, from, 16); }
+#define read_piece(from) (*(const Piece*)(from))
+#define write_piece(to, piece) (*(Piece*)(to) = piece)
+template <class T> inline T any_value() { return bits_as<T>(~0ull); }
+#define write_slot write_piece
+template <class T> inline T* opaque(T* address) { return address; }
 inline void end_copy_group() { running->end_copy_group(); }
 template <int PENDING> inline void await_copies() { running->await_copies(PENDING); }
 inline void prefetch(const void*) {}

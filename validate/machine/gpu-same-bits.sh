@@ -35,10 +35,10 @@ equals_cpu() {
     local name=$1-$2-levels model=("$isobar" run "$variants/$1.nl" --set "nlev=$2" --set statefreq=1)
     run "$name-cpu" "${model[@]}" --device cpu &&
         on_gpu default "${model[@]}" &&
-        on_gpu smallest-teams "${model[@]}" --set team_size=32 --set team_columns=1 --set tile_size=1 &&
-        on_gpu large-teams "${model[@]}" --set team_size=256 --set team_columns=4 --set tile_size=5 &&
+        on_gpu smallest-teams "${model[@]}" --set team_size=32 --set team_columns=1 --set tile_size=1 --set team_tiles=24 &&
+        on_gpu large-teams "${model[@]}" --set team_size=256 --set team_columns=4 --set tile_size=5 --set team_tiles=4 &&
         on_gpu 3-ranks "${mpirun[@]}" -n 3 "${model[@]}" --set team_size=96 --set team_columns=3 --set tile_size=3 \
-            --set num_io_procs=2
+            --set team_tiles=2 --set num_io_procs=2
 }
 
 # on_gpu LAYOUT COMMAND...: holds a run to the CPU's run of the case $name.
@@ -61,7 +61,7 @@ refuses() {
 # is_clean TOOL CONFIG LEVELS
 is_clean() {
     run "$2-$3-levels-$1" "$sanitizer" --tool "$1" --error-exitcode 1 \
-        "$isobar" run "$variants/$2.nl" --device gpu --set "nlev=$3" --set nmax=2 --set tile_size=3 &&
+        "$isobar" run "$variants/$2.nl" --device gpu --set "nlev=$3" --set nmax=2 --set tile_size=3 --set team_tiles=4 &&
         echo "clean: $2-$3-levels, $1"
 }
 

@@ -88,7 +88,7 @@ def draw_wave(data: Data, figure: Figure) -> None:
         *grid, data["precl"], [1, 2, 5, 10, 20, 50, 100], cmap="Blues", norm="log", extend="max"
     )
     wave.contour(*grid, data["ps"], np.arange(925, 1036, 10), colors="k", linewidths=0.5)
-    wave.set(xlim=(60, 260), ylim=(15, 80), title=f"Day 10, ne = {data['ne']}: rain and surface pressure")
+    wave.set(xlim=(60, 220), ylim=(15, 80), title=f"Day 10, ne = {data['ne']}: rain and surface pressure")
     figure.colorbar(rain, label="mm/day", format="%g")
     for least, label in zip(data["least_hpa"], WAVES, strict=True):
         depth.plot(least, label=label)
@@ -151,7 +151,7 @@ def draw_cyclone(data: Data, figure: Figure) -> None:
     titles = ("Lowest wind, m/s", "Rain, mm/h")
     for axes, field, title, colours in zip(maps, fields, titles, ("viridis", "Blues"), strict=True):
         figure.colorbar(axes.tricontourf(east, north, field, 12, cmap=colours))
-        axes.set(title=title, xlabel="km", xlim=(-500, 500), ylim=(-500, 500), aspect=1)
+        axes.set(title=title, xlabel="km", xlim=(-300, 300), ylim=(-300, 300), aspect=1)
     for ne, least in zip(data["ne"], data["least_hpa"], strict=True):
         depth.plot(least, label=f"ne = {ne}")
     depth.set(title="Least surface pressure", xlabel="day", ylabel="hPa")
@@ -228,7 +228,7 @@ def draw_climate(data: Data, figure: Figure) -> None:
     water.set(xlabel="latitude", ylabel="mm/day", xticks=range(-90, 91, 45))
     water.legend()
     grid = data["lat"], data["eta"]
-    shades = wind.contourf(*grid, data["u"], np.arange(-40, 41, 5), cmap="RdBu_r", extend="both")
+    shades = wind.contourf(*grid, data["u"], np.arange(-65, 66, 10), cmap="RdBu_r", extend="both")
     wind.clabel(wind.contour(*grid, 1000 * data["Q"], [1, 4, 8, 12, 16], colors="k", linewidths=0.5))
     wind.set(xlabel="latitude", ylabel="η", xticks=range(-90, 91, 45), ylim=(1, 0))
     figure.colorbar(shades, label="wind, m/s; lines: vapour, g/kg")

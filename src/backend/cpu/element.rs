@@ -257,11 +257,15 @@ impl<V: Simd> Element for CpuElement<'_, V> {
     #[inline(always)]
     fn tracers(self) -> impl Iterator<Item = Self> {
         let Chunk { first_tracer, end_tracer, parts, .. } = *self.at;
-        (first_tracer..end_tracer).map(move |tracer| {
-            let mut element = self;
-            element.tracer = tracer;
-            element.parts = self.parts.wrapping_add((tracer - first_tracer) * parts * PLACES * V::LANES);
-            element
-        })
+        (first_tracer..end_tracer).map(
+            #[inline(always)]
+            move |tracer| {
+                self.beats.turn(tracer - first_tracer);
+                let mut element = self;
+                element.tracer = tracer;
+                element.parts = self.parts.wrapping_add((tracer - first_tracer) * parts * PLACES * V::LANES);
+                element
+            },
+        )
     }
 }

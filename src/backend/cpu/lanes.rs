@@ -147,7 +147,7 @@ impl<const N: usize> Primitives for Lanes<N> {
 
 impl<const N: usize> Simd for Lanes<N> {
     const LANES: usize = N;
-    const COMPACT: bool = cfg!(target_arch = "x86_64");
+    const COMPACT: bool = cfg!(target_arch = "x86_64") || N != 2;
 
     lanewise! {
         unsafe fn load(from: *const f64) -> Self {

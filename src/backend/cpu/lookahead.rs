@@ -2,7 +2,7 @@
 //!
 //! A core has room for only some twenty outstanding misses, and while a burst of prefetches holds
 //! them all, even loads from the L2 cache wait. So an element's operators give *beats*, and each
-//! beat asks for one field's share of a later element.
+//! beat asks for one field's share of a later element. Each tracer's turn asks for its cells and slots.
 
 use std::cell::Cell;
 use std::collections::{HashMap, VecDeque};
@@ -139,8 +139,13 @@ impl<T: Copy, const MOST: usize> List<T, MOST> {
 /// The arrays that one work item touches, each as the start of its chunk.
 pub struct Lookahead {
     fields: List<(*const f64, Reach)>,
-    cells: List<*const f64>,
-    slots: List<*const f64>,
+    /// Those of the first tracer, each with the distance to the next tracer's: cells of the element alone, of its neighbours
+    /// too, and slots.
+    own_cells: List<(*const f64, usize), 8>,
+    cells: List<(*const f64, usize), 8>,
+    slots: List<(*const f64, usize), 8>,
+    lanes: usize,
+    has_turns: bool,
     /// With the doubles that an element has in each.
     metrics: List<(*const f64, usize)>,
     /// Fields for each beat, over [`WHOLE`].
@@ -152,7 +157,7 @@ impl Lookahead {
     pub fn new(memory: &Memory, usage: &Usage, at: Chunk, beats: usize) -> Self {
         let arena = at.arena.cast_const();
         let (mut fields, mut metrics) = (List::new((arena, Reach::Points)), List::new((arena, 0)));
-        let (mut cells, mut slots) = (List::new(arena), List::new(arena));
+        let [mut own_cells, mut cells, mut slots] = [(); 3].map(|()| List::new((arena, 0)));
         for access in &usage.accesses {
             let tracers = if access.place.stride == 0 { 0..1 } else { at.first_tracer..at.end_tracer };
             let starts =
@@ -163,42 +168,71 @@ impl Lookahead {
                 Space::Nodes if array.levels.is_some() => {
                     fields.extend(starts(at.nodes).map(|start| (start, reach)))
                 }
-                Space::Cells => cells.extend(starts(at.cells)),
+                Space::Cells => {
+                    let first = starts(at.cells).take(1).map(|start| (start, access.place.stride));
+                    if access.around { &mut cells } else { &mut own_cells }.extend(first)
+                }
                 Space::Points { terms } => metrics.extend(starts(arena).map(|start| (start, terms * POINTS))),
                 _ => {}
             }
         }
-        slots.extend(at.arrays_of_parts().map(|array| at.slots_of(array).cast_const()));
+        let per_tracer = at.parts * memory.shape.length(Space::Slots);
+        slots.extend(
+            at.arrays_of_parts().take(at.parts).map(|array| (at.slots_of(array).cast_const(), per_tracer)),
+        );
         let pace = (fields.count * WHOLE).div_ceil(beats.max(fields.count).max(1));
-        Self { fields, cells, slots, metrics, pace }
+        Self {
+            fields,
+            own_cells,
+            cells,
+            slots,
+            lanes: memory.shape.lanes,
+            has_turns: usage.members > 1,
+            metrics,
+            pace,
+        }
     }
 
     /// Asks at once for what little the element in this row needs besides its nodes, which wait for beats.
     #[inline(always)]
     pub fn begin<'a>(&'a self, row: usize, needs: &'a Needs) -> Beats<'a> {
-        for (lines, starts) in [(&needs.cells, self.cells.listed()), (&needs.slots, self.slots.listed())] {
-            for &line in lines.listed() {
-                starts.iter().for_each(|start| prefetch(start.wrapping_add(line as usize)));
-            }
-        }
         for &(start, length) in self.metrics.listed() {
             for term in (row * length..(row + 1) * length).step_by(2 * LINE) {
                 prefetch(start.wrapping_add(term));
                 prefetch(start.wrapping_add(term + LINE));
             }
         }
-        Beats { lookahead: self, needs, given: Cell::new(0) }
+        let beats = Beats { lookahead: self, row, needs, given: Cell::new(0) };
+        if !self.has_turns {
+            beats.turn(0);
+        }
+        beats
     }
 }
 
 /// One element's prefetches, under way.
 pub struct Beats<'a> {
     lookahead: &'a Lookahead,
+    row: usize,
     needs: &'a Needs,
     given: Cell<usize>,
 }
 
 impl Beats<'_> {
+    /// Asks for the cells and the slots of this tracer of the batch.
+    #[inline(always)]
+    pub fn turn(&self, tracer: usize) {
+        let Self { lookahead: Lookahead { own_cells, cells, slots, lanes, .. }, needs, row, .. } = *self;
+        let own = [(row * lanes) as u32];
+        for (arrays, lines) in
+            [(own_cells, &own[..]), (cells, needs.cells.listed()), (slots, needs.slots.listed())]
+        {
+            for &(first, stride) in arrays.listed() {
+                lines.iter().for_each(|&line| prefetch(first.wrapping_add(tracer * stride + line as usize)));
+            }
+        }
+    }
+
     /// Asks for the next field's lines. It has no branch, which would make the compiler shuffle an
     /// operator's registers: a beat past the last field asks for harmless lines.
     #[inline(always)]

@@ -45,15 +45,10 @@ pub(super) use point::PointBody;
 use pool::Pool;
 use reduce::Reducer;
 pub use schedule::Schedule;
-pub(super) use schedule::plan;
+pub(super) use schedule::{LARGEST_TILE, plan};
 pub(super) use stage::StageBody;
 use thread_memory::{ThreadMemory, claim_stack};
 use transfer::{pack, unpack};
-
-pub(super) fn cores_online() -> usize {
-    // SAFETY: `sysconf` takes no pointers.
-    usize::try_from(unsafe { libc::sysconf(libc::_SC_NPROCESSORS_ONLN) }).unwrap_or(1)
-}
 
 pub(super) struct CpuBackend {
     workload: Rc<Workload>,

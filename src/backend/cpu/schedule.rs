@@ -11,7 +11,7 @@ use crate::mesh::LocalMesh;
 use crate::numerics::gll::POINTS;
 
 /// In elements. Larger tiles would save little more, and leave fewer to run behind the messages.
-const LARGEST_TILE: usize = 512;
+pub const LARGEST_TILE: usize = 512;
 
 /// Tiles of at most this size, and small enough that their parts fit in the scratch.
 pub fn plan(mesh: &LocalMesh, tile_size: usize, peels_border: bool) -> Plan {

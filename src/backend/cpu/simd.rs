@@ -49,6 +49,7 @@ pub fn call<T>(work: impl FnOnce() -> T) -> T {
 
 /// Aligns the caller's stack frame to a cache line. Otherwise the compiler may leave it at 16 bytes,
 /// and spilled vectors straddle two lines.
+#[cfg(target_arch = "x86_64")]
 #[inline(always)]
 pub fn align_stack() {
     #[repr(align(64))]

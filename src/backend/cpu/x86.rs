@@ -3,7 +3,7 @@
 //! Each vector type is private to its module, and exists only inside that module's `run`, whose
 //! caller has found the instructions. That is why every intrinsic here is safe to call.
 //!
-//! Lanes are loaded one by one, since the gather instruction takes four times as long on many Intel CPUs.
+//! Lanes are loaded and stored one by one, since gathers are slow on many of Intel's CPUs, and scatters on AMD's.
 
 /// Methods whose bodies are intrinsics.
 macro_rules! intrinsic {
@@ -235,7 +235,10 @@ pub mod avx512 {
                 Self(_mm512_setr_pd(at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)))
             }
             unsafe fn store_strided(self, to: *mut f64) {
-                _mm512_i32scatter_pd::<8>(to, _mm256_setr_epi32(0, 8, 16, 24, 32, 40, 48, 56), self.0)
+                let lanes = std::mem::transmute::<__m512d, [f64; 8]>(self.0);
+                for (lane, value) in lanes.into_iter().enumerate() {
+                    *to.add(8 * lane) = value;
+                }
             }
             unsafe fn load_integers(from: *const i32) -> __m256i { _mm256_loadu_si256(from.cast()) }
             unsafe fn store_integers(value: __m256i, to: *mut i32) { _mm256_storeu_si256(to.cast(), value) }

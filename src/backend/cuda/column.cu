@@ -9,9 +9,9 @@ constexpr int STRIDE = 8 * DEPTH;
 #define TOTAL(type, total) (*(type*)(own + PROFILES * PROFILE_LENGTH + total))
 #define AT_LEVEL(level) place_of(row, level, rows.x)
 
-#define STORE(array, levels, value) \
-  (array)[here] = value; \
-  if (levels % 8 != 0 && k == levels - 1) for (int padding = 1; padding <= 8 - levels % 8; padding++) (array)[here + padding] = value
+#define STORE(entry, levels, value) \
+  entry = value; \
+  if (levels % 8 != 0 && k == levels - 1) for (int padding = 1; padding <= 8 - levels % 8; padding++) (&entry)[padding] = value
 
 #define BEGIN_LEVELS(first, end) \
   if (row < rows.y) { \
@@ -20,6 +20,27 @@ constexpr int STRIDE = 8 * DEPTH;
       const unsigned here = AT_LEVEL(k); \
       if ((end - first) % STRIDE == 0 || k < end) {
 #define END_LEVELS } } } __syncthreads();
+
+// In a phase of *rounds* a thread takes all its levels at once, a statement at a time, so that their delays overlap.
+// They are the same levels in every such phase, and it may hold their profiles. The last threads take those above 0.
+#define BEGIN_ROUNDS(first, end) \
+  if (row < rows.y) { \
+    constexpr int TOGETHER = first < 0 ? ROUNDS : (end + STRIDE - 1) / STRIDE; \
+    int levels[TOGETHER]; \
+    bool are_live[TOGETHER]; \
+    _Pragma("unroll") for (int round = 0; round < TOGETHER; round++) { \
+      const int place = round * STRIDE + threadIdx.x + 8 * threadIdx.z; \
+      levels[round] = first < 0 && round == ROUNDS - 1 && place >= ROUNDS * STRIDE - GHOSTS ? place - ROUNDS * STRIDE : place; \
+      are_live[round] = (first <= 0 && (round + 1) * STRIDE <= end) || (levels[round] >= first && levels[round] < end); \
+    } \
+    if (IN_ANY_ROUND(true)) {
+#define END_ROUNDS } } __syncthreads();
+#define EACH_ROUND \
+  _Pragma("unroll") for (int round = 0; round < TOGETHER; round++) \
+    if (const int k = levels[round]; true) if (const unsigned here = AT_LEVEL(k); true)
+#define IS_LIVE are_live[round]
+#define IN_ANY_ROUND(mask) [&] { bool any = false; EACH_ROUND any |= IS_LIVE & (mask); return any; }()
+#define HELD(profile) held_profiles[profile][round]
 
 #define BEGIN_SWEEP \
   if (thread < blockDim.y && first_row + thread < rows.y) { \
@@ -31,12 +52,14 @@ constexpr int STRIDE = 8 * DEPTH;
 
 // A field's values are sent for ahead of the phase that reads them; a tracer's, during the tracer before.
 #define PREFETCH(input, array) \
-  for (unsigned chunk = threadIdx.z + DEPTH * (threadIdx.x / 2); 8 * chunk < LEVELS && row < rows.y; chunk += 4 * DEPTH) \
-    prefetch((array) + AT_LEVEL(8 * chunk + threadIdx.x % 2 * 4));
+  _Pragma("unroll") for (unsigned top = 0; 8 * top < LEVELS; top += 4 * DEPTH) \
+    if (const unsigned chunk = top + threadIdx.z + DEPTH * (threadIdx.x / 2); 8 * chunk < LEVELS && row < rows.y) \
+      prefetch(opaque(array) + AT_LEVEL(8 * chunk + threadIdx.x % 2 * 4));
 #define EACH_TRACER _Pragma("unroll 1") for (unsigned q = 0; q < MEMBERS; q++) if (prefetch_tracer(q + 1); true)
-#define ALARM(code) raise_alarm(plan.alarm, (u64)(code) << 52 | (plan.node_ids[row] & ~FOREIGN) << 12 | k)
+#define ALARM(code) raise_alarm(plan.alarm, plan.node_ids, row, code, k)
 
-DEVICE void raise_alarm(u64* alarm, u64 word) {
+__device__ __noinline__ void raise_alarm(u64* alarm, const u64* node_ids, unsigned row, unsigned code, int level) {
+  const u64 word = (u64)code << 52 | (node_ids[row] & ~FOREIGN) << 12 | level;
   if (word < *(volatile u64*)alarm) atomicMin(alarm, word);
 }
 
@@ -47,6 +70,7 @@ extern "C" __global__ void columns(const Plan plan, const uint2 rows PARAMETERS)
   const unsigned thread = threadIdx.x + 8 * (threadIdx.y + blockDim.y * threadIdx.z);
   const unsigned first_row = (gridDim.x - 1 - blockIdx.x) * blockDim.y, row = first_row + threadIdx.y;
   real* const own = COLUMN_SCRATCH(threadIdx.y);
+  real held_profiles[HELD_PROFILES + 1][ROUNDS] = {};
   bool flag = false;
   const auto prefetch_tracer = [&](unsigned q) { if (q < MEMBERS) { TRACER_INPUTS(PREFETCH) } };
   if (IS_LARGE) { COMMON_INPUTS(PREFETCH) }

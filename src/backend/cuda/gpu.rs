@@ -11,19 +11,17 @@ use super::driver::{Outcome, failure};
 use super::library::{start_driver, target_for};
 use super::printer::{Printed, print};
 use super::seating::{Uuid, seats};
-use super::source::{self, LANES};
-use super::tile_lists::TileLists;
+use super::source::{self, LANES, LARGEST_TILE};
+use super::tile_tables::TileExtent;
 use crate::backend::Program;
 use crate::backend::program::Task;
 use crate::backend::settings::Execution;
 use crate::backend::teams::Team;
 use crate::error::Result;
-use crate::halo::{Plan, TileRules};
+use crate::halo::Plan;
 use crate::mesh::LocalMesh;
 use crate::parallel::{Communicator, rank_on_machine};
 
-/// A warp for each element, at 128 registers a thread, fills a multiprocessor.
-const LARGEST_TILE: usize = 16;
 /// The default is the largest tile that leaves each multiprocessor this many teams.
 const FEWEST_TEAMS: usize = 3;
 
@@ -132,6 +130,11 @@ impl Gpu {
         })
     }
 
+    /// The shared memory that a team can have on every rank's GPU. Collective.
+    pub fn common_room(&self, ranks: &Communicator) -> usize {
+        ranks.all_gather(&[self.shared_bytes_per_team]).into_iter().fold(usize::MAX, usize::min)
+    }
+
     /// Tiles of at most the configured size, and no larger than the stages' teams and shared memory
     /// allow. Large tiles move the least memory, but every multiprocessor needs a few teams. Collective.
     pub fn plan(
@@ -141,11 +144,8 @@ impl Gpu {
         execution: &Execution,
         ranks: &Communicator,
     ) -> Plan {
-        let work = mesh.global_elements as usize / ranks.size() * estimate.shape.levels.div_ceil(LANES);
-        let default = [LARGEST_TILE, 8]
-            .into_iter()
-            .find(|size| work / size >= FEWEST_TEAMS * self.multiprocessors)
-            .unwrap_or(4);
+        let elements = mesh.global_elements as usize / ranks.size();
+        let default = default_tile_size(elements, estimate.shape.levels, self.multiprocessors);
         let stages = || estimate.tasks.iter().filter(|task| task.is_stage());
         let printed = Vec::from_iter(
             stages().filter_map(|task| Some((print(task.code()?, &task.usage, &estimate.arrays), task))),
@@ -153,21 +153,13 @@ impl Gpu {
         let teams = stages().filter_map(|task| Team::requested(task.name, true, execution));
         let requested = teams.map(|threads| threads / Team::WARP).chain(execution.tile_size).min();
         let least_of_all = |own: usize| ranks.all_gather(&[own]).into_iter().fold(own, usize::min);
-        let (mut size, room) = (
-            least_of_all(requested.unwrap_or(default).clamp(1, LARGEST_TILE)),
-            least_of_all(self.shared_bytes_per_team),
-        );
+        let (mut size, room) =
+            (least_of_all(requested.unwrap_or(default).clamp(1, LARGEST_TILE)), self.common_room(ranks));
         loop {
-            let plan = Plan::with_rules(
-                mesh,
-                TileRules {
-                    most_inner_nodes: source::INNER_NODES_PER_ELEMENT * size,
-                    ..TileRules::of_size(size)
-                },
-            );
-            let largest = TileLists::new(&plan).largest.on_all(ranks);
+            let plan = Plan::new(mesh, size);
+            let largest = TileExtent::of(&plan, ranks);
             let bytes = |(printed, task): &(Printed, &Task)| {
-                source::stage_bytes(printed, &task.usage, largest, estimate.shape.precision)
+                source::StageCut::new(printed, &task.usage, largest, estimate.shape.precision, room).bytes
             };
             if size == 1 || printed.iter().all(|stage| bytes(stage) <= room) {
                 return plan;
@@ -175,4 +167,16 @@ impl Gpu {
             size = size * 3 / 4;
         }
     }
+}
+
+fn default_tile_size(elements: usize, levels: usize, multiprocessors: usize) -> usize {
+    let work = elements * levels.div_ceil(LANES);
+    [LARGEST_TILE, 8].into_iter().find(|size| work / size >= FEWEST_TEAMS * multiprocessors).unwrap_or(4)
+}
+
+/// What an H100 would take.
+pub fn expected_tile_size(execution: &Execution, elements: usize, levels: usize) -> usize {
+    let requested =
+        execution.team_size.map(|threads| threads / Team::WARP).into_iter().chain(execution.tile_size).min();
+    requested.unwrap_or(default_tile_size(elements, levels, 132)).clamp(1, LARGEST_TILE)
 }

@@ -1,11 +1,12 @@
 //! A program's kernels, compiled and loaded, with their teams.
 
 use super::compiler::Target;
-use super::driver::{Function, Module, Outcome, failure};
+use super::driver::{Function, Module, Outcome, Stream, failure};
 use super::printer::{Argument, Printed, index_in, print};
 use super::resident::Resident;
-use super::source::{self, ColumnCut, LANES, Source};
-use super::tile_lists::TileExtent;
+use super::source::{self, ColumnCut, LANES, Source, StageCut};
+use super::tile_tables::TileExtent;
+use super::walk::{Region, Tour};
 use super::{Gpu, compiler};
 use crate::backend::Program;
 use crate::backend::program::Task;
@@ -22,14 +23,18 @@ const MOST_THREADS: usize = 1024;
 const COLUMN_TEAM_THREADS: usize = 192;
 const RESIDENT_COLUMN_TEAMS: usize = 6;
 const POINT_TEAM_ROWS: usize = 16;
+/// Of a multiprocessor, on every GPU that CUDA 12 serves.
+const REGISTERS: usize = 1 << 16;
+/// A team's shared memory on an H100.
+const TYPICAL_ROOM: usize = 227 << 10;
 
 /// The distinct sources of a program, the service kernels first; and for each kernel, what was printed
 /// and which of the sources it is in.
-fn sources(program: &Program, tile: TileExtent) -> (Vec<Source>, Vec<Option<(Printed, usize)>>) {
+fn sources(program: &Program, tile: TileExtent, room: usize) -> (Vec<Source>, Vec<Option<(Printed, usize)>>) {
     let mut sources = vec![source::service(program.shape.precision)];
     let mut add = |task: &Task| {
         let printed = print(task.code()?, &task.usage, &program.arrays);
-        let source = source::of(task, &printed, tile, program.shape.precision);
+        let source = source::of(task, &printed, tile, program.shape.precision, room);
         Some((printed, index_in(&mut sources, source)))
     };
     let kernels = program.tasks.iter().map(&mut add).collect();
@@ -39,8 +44,12 @@ fn sources(program: &Program, tile: TileExtent) -> (Vec<Source>, Vec<Option<(Pri
 /// Compiles a program's kernels for a compute capability, which needs NVRTC but no GPU, and
 /// counts the distinct ones.
 pub fn compile_only(program: &Program, capability: u32, cache: Option<&std::path::Path>) -> Result<usize> {
-    Ok(compiler::compile_all(&sources(program, TileExtent::TYPICAL).0, Target::Machine(capability), cache)?
-        .len())
+    Ok(compiler::compile_all(
+        &sources(program, TileExtent::TYPICAL, TYPICAL_ROOM).0,
+        Target::Machine(capability),
+        cache,
+    )?
+    .len())
 }
 
 /// Collective. The root compiles for all ranks whose GPUs are of its kind.
@@ -51,17 +60,20 @@ pub fn compile(
     execution: &Execution,
     ranks: &Communicator,
 ) -> Result<Compiled> {
-    let (sources, kernels) = sources(program, tile);
+    let room = gpu.common_room(ranks);
+    let (sources, kernels) = sources(program, tile, room);
     let cache = compiler::cache_folder(execution.kernel_cache.as_deref());
     let compile = || compiler::compile_all(&sources, gpu.target, cache.as_deref());
     let (target, binaries) = ranks.on_root(|| Ok((gpu.target, compile()?)))?;
-    Ok(Compiled { binaries: if target == gpu.target { binaries } else { compile()? }, kernels, tile })
+    Ok(Compiled { binaries: if target == gpu.target { binaries } else { compile()? }, kernels, tile, room })
 }
 
 pub struct Compiled {
     binaries: Vec<Vec<u8>>,
     kernels: Vec<Option<(Printed, usize)>>,
     tile: TileExtent,
+    /// The shared memory that the stages were made for.
+    room: usize,
 }
 
 pub struct Loaded {
@@ -75,7 +87,7 @@ pub struct Loaded {
 
 #[derive(Clone, Copy)]
 pub enum Frame {
-    Stage { shared_bytes: usize },
+    Stage { shared_bytes: usize, tour: usize },
     Column { cut: ColumnCut, over: Space },
     Point { over: Space },
 }
@@ -83,7 +95,7 @@ pub enum Frame {
 pub struct Kernels {
     pub teams: Vec<Team>,
     pub tile: TileExtent,
-    pub multiprocessors: usize,
+    pub tours: Vec<Tour>,
     /// For each launch that is a kernel.
     pub loaded: Vec<Option<Loaded>>,
     pub transfer: Function,
@@ -95,7 +107,14 @@ pub struct Kernels {
 }
 
 impl Kernels {
-    pub fn load(compiled: &Compiled, workload: &Workload, resident: &Resident, gpu: &Gpu) -> Result<Self> {
+    pub fn load(
+        compiled: &Compiled,
+        workload: &Workload,
+        resident: &Resident,
+        gpu: &Gpu,
+        execution: &Execution,
+        stream: &Stream,
+    ) -> Result<Self> {
         let modules: Vec<_> = compiled
             .binaries
             .iter()
@@ -104,26 +123,34 @@ impl Kernels {
             .map_err(failure)?;
         let function =
             |module: usize, name| modules[module].function(name, gpu.shared_bytes_per_team).map_err(failure);
-        let (mut teams, mut loaded) = (Vec::<Team>::new(), Vec::new());
+        let (mut teams, mut loaded, mut lengths) = (Vec::<Team>::new(), Vec::new(), Vec::new());
         let (program, precision) = (&workload.program, workload.program.shape.precision);
         for (task, kernel) in program.tasks.iter().zip(&compiled.kernels) {
             let (Some((printed, module)), Some(code)) = (kernel, task.code()) else {
                 loaded.push(None);
                 continue;
             };
-            let (name, frame) = match code.body {
-                Body::Stage { .. } => (
-                    "tiles",
-                    Frame::Stage {
-                        shared_bytes: source::stage_bytes(printed, &task.usage, compiled.tile, precision),
-                    },
-                ),
-                Body::Column { over, .. } => {
-                    ("columns", Frame::Column { cut: ColumnCut::new(printed, &task.usage, precision), over })
+            let (main, frame) = match code.body {
+                Body::Stage { .. } => {
+                    let main = function(*module, "tiles")?;
+                    let shared_bytes =
+                        StageCut::new(printed, &task.usage, compiled.tile, precision, compiled.room).bytes;
+                    let resident =
+                        resident_teams(main, Team::WARP * compiled.tile.elements, shared_bytes, gpu);
+                    let length = |region: Region| {
+                        region.walk_length(workload, &task.usage, execution.team_tiles, resident)
+                    };
+                    (
+                        main,
+                        Frame::Stage { shared_bytes, tour: index_in(&mut lengths, Region::BOTH.map(length)) },
+                    )
                 }
-                Body::Point { over, .. } => ("points", Frame::Point { over }),
+                Body::Column { over, .. } => (
+                    function(*module, "columns")?,
+                    Frame::Column { cut: ColumnCut::new(printed, &task.usage, precision), over },
+                ),
+                Body::Point { over, .. } => (function(*module, "points")?, Frame::Point { over }),
             };
-            let main = function(*module, name)?;
             let own = team_for(task.name, frame, main, compiled.tile, gpu)?;
             let team = teams.iter().position(|team| team.kernel == task.name).unwrap_or_else(|| {
                 teams.push(own.clone());
@@ -148,12 +175,14 @@ impl Kernels {
                 frame,
             }));
         }
+        let tours = lengths.into_iter().map(|lengths| Tour::new(workload, lengths, compiled.tile, stream));
+        let tours = tours.collect::<Outcome<_>>().map_err(failure)?;
         let (transfer, reduce, stamp) =
             (function(0, "transfer")?, function(0, "reduce")?, function(0, "stamp")?);
         Ok(Self {
             teams,
             tile: compiled.tile,
-            multiprocessors: gpu.multiprocessors,
+            tours,
             loaded,
             transfer,
             reduce,
@@ -163,6 +192,13 @@ impl Kernels {
             _modules: modules,
         })
     }
+}
+
+/// The teams of a kernel that the GPU holds at once.
+fn resident_teams(function: Function, threads: usize, shared_bytes: usize, gpu: &Gpu) -> usize {
+    let by_registers = REGISTERS / (threads * function.registers.max(1).next_multiple_of(8));
+    let by_memory = source::teams_in_shared_memory(shared_bytes, gpu.shared_bytes_per_team);
+    gpu.multiprocessors * by_registers.min(by_memory).max(1)
 }
 
 /// A compiled kernel's limit and its default team.

@@ -1,23 +1,18 @@
 //! Launches kernels on one stream.
 
-use std::ops::Range;
-
 use super::driver::{Buffer, Function, Grid, Outcome, Stream};
 use super::kernels::{Frame, Kernels, Loaded};
 use super::reductions::Reductions;
 use super::resident::{LEDGER_HEAD, Resident};
 use super::source::{LANES, TEAMS_PER_TERM};
+use super::tile_tables::PIECE_BYTES;
+use super::walk::{Region, Walks};
 use crate::backend::program::{Launch, Work};
 use crate::backend::teams::Team;
 use crate::backend::transfer::Transfer;
 use crate::backend::workload::Workload;
 use crate::kernel::{Candidate, GroupSums, Reduction};
 use crate::numerics::{ExactSum, WindowSum};
-
-/// The most chunks of levels that one team of a stage walks.
-const LONGEST_SPAN: usize = 3;
-/// A team walks several only if that leaves each multiprocessor this many teams.
-const FEWEST_LONG_TEAMS: usize = 4;
 
 /// The launches are sound because the checker has passed each kernel, its arguments were listed with its
 /// parameters, and the plan's rows are those that the arena was sized for.
@@ -34,9 +29,8 @@ impl Launcher<'_> {
     pub fn whole(self, launch: Launch) -> Outcome {
         match &self.workload.program.tasks[launch.0].work {
             Work::Stage(..) => {
-                let tiling = &self.workload.plan.tiling;
-                self.tiles(launch, 0..tiling.tiles.len())
-                    .and_then(|()| self.rim(launch, 0..tiling.rim_nodes()))
+                Region::BOTH.into_iter().try_for_each(|region| self.tiles(launch, region))?;
+                Region::BOTH.into_iter().try_for_each(|region| self.rim(launch, region))
             }
             Work::Column(..) | Work::Point(..) => self.rows(launch),
             Work::Sums(sums) => self.sums(launch, sums),
@@ -55,7 +49,12 @@ impl Launcher<'_> {
         };
         let teams = program.shape.own_rows(over).div_ceil(rows) * teams_per_row;
         let grid = Grid { teams, threads: [LANES, rows, depth], shared_bytes: rows * bytes };
-        self.start(loaded.main, grid, [program.shape.rows(over), program.shape.own_rows(over)], loaded)
+        self.start(
+            loaded.main,
+            grid,
+            &[pair([program.shape.rows(over), program.shape.own_rows(over)])],
+            loaded,
+        )
     }
 
     fn sums(self, launch: Launch, sums: &GroupSums) -> Outcome {
@@ -67,37 +66,37 @@ impl Launcher<'_> {
         unsafe { self.stream.launch(self.kernels.sums, grid, &arguments, &[]) }
     }
 
+    /// A stage, its shared memory and its walks through a region.
+    fn stage(&self, launch: Launch, region: Region) -> Option<(&Loaded, usize, &Walks)> {
+        let loaded = self.kernels.loaded[launch.0].as_ref()?;
+        let Frame::Stage { shared_bytes, tour } = loaded.frame else { return None };
+        Some((loaded, shared_bytes, &self.kernels.tours[tour].regions[region as usize]))
+    }
+
     /// Nothing, unless the launch is a stage.
-    pub fn tiles(self, launch: Launch, tiles: Range<usize>) -> Outcome {
-        let Some(loaded @ &Loaded { frame: Frame::Stage { shared_bytes }, .. }) =
-            self.kernels.loaded[launch.0].as_ref()
-        else {
-            return Ok(());
-        };
-        // A team that walks several chunks hides the loads of all but the first, but teams must stay many.
+    pub fn tiles(self, launch: Launch, region: Region) -> Outcome {
+        let Some((loaded, shared_bytes, walks)) = self.stage(launch, region) else { return Ok(()) };
         let chunks = self.workload.program.tasks[launch.0].usage.levels.div_ceil(LANES);
-        let span = (tiles.len() * chunks / (FEWEST_LONG_TEAMS * self.kernels.multiprocessors))
-            .clamp(1, LONGEST_SPAN);
         let threads = [Team::WARP * self.kernels.tile.elements, 1, 1];
-        let grid = Grid { teams: tiles.len() * chunks.div_ceil(span), threads, shared_bytes };
-        self.start(loaded.main, grid, [tiles.start, span], loaded)
+        let grid = Grid { teams: walks.tiles.div_ceil(walks.length) * chunks, threads, shared_bytes };
+        self.start(loaded.main, grid, &[walks.tables.address, pair([walks.tiles, walks.length])], loaded)
     }
 
-    pub fn rim(self, launch: Launch, nodes: Range<usize>) -> Outcome {
-        let Some(loaded @ &Loaded { rim: Some(rim), .. }) = self.kernels.loaded[launch.0].as_ref() else {
+    pub fn rim(self, launch: Launch, region: Region) -> Outcome {
+        let Some((loaded @ &Loaded { rim: Some(rim), .. }, _, walks)) = self.stage(launch, region) else {
             return Ok(());
         };
-        let usage = &self.workload.program.tasks[launch.0].usage;
-        let level = Grid::covering(nodes.len() * LANES);
+        let program = &self.workload.program;
+        let usage = &program.tasks[launch.0].usage;
+        let level = Grid::covering(walks.rim_nodes * LANES * program.shape.precision.bytes() / PIECE_BYTES);
         let teams = level.teams * usage.levels.div_ceil(LANES) * usage.members;
-        self.start(rim, Grid { teams, ..level }, [nodes.start, nodes.end], loaded)
+        self.start(rim, Grid { teams, ..level }, &[walks.rim.address, walks.rim_nodes as u64], loaded)
     }
 
-    /// `pair` is the frame's own parameter.
-    fn start(self, function: Function, grid: Grid, pair: [usize; 2], loaded: &Loaded) -> Outcome {
-        let pair = bytemuck::cast(pair.map(|number| number as u32));
+    /// `own` are the frame's parameters.
+    fn start(self, function: Function, grid: Grid, own: &[u64], loaded: &Loaded) -> Outcome {
         // SAFETY: see the type's comment. The tiles were sized to fit in shared memory.
-        unsafe { self.stream.launch(function, grid, &self.resident.plan, &[&[pair], &loaded.arguments]) }
+        unsafe { self.stream.launch(function, grid, &self.resident.plan, &[own, &loaded.arguments]) }
     }
 
     fn reduce(self, launch: Launch, reduction: &Reduction) -> Outcome {
@@ -135,4 +134,9 @@ impl Launcher<'_> {
         // SAFETY: the kernel writes the one word that `at` checked.
         unsafe { self.stream.launch(self.kernels.stamp, grid, &stamps.at(index, 1), &[]) }
     }
+}
+
+/// A `uint2`.
+fn pair(numbers: [usize; 2]) -> u64 {
+    bytemuck::cast(numbers.map(|number| number as u32))
 }

@@ -5,6 +5,7 @@ use std::ptr::slice_from_raw_parts_mut;
 
 use super::driver::{Buffer, Event, Outcome, Stream};
 use super::launcher::Launcher;
+use super::walk::Region;
 use crate::backend::program::Launch;
 use crate::parallel::{Courier, Message, Packed, Staging};
 
@@ -54,14 +55,14 @@ impl Mailbox {
 
     /// Runs the border's tiles and packs their parts, beside all of the launch that needs no message.
     pub fn start(&mut self, main: Launcher, launch: Launch) -> Outcome {
-        let (border, tiling) = (Launcher { stream: &self.stream, ..main }, &main.workload.plan.tiling);
+        let border = Launcher { stream: &self.stream, ..main };
         self.stream.follow(main.stream)?;
-        border.tiles(launch, 0..tiling.border_tiles)?;
+        border.tiles(launch, Region::Border)?;
         let mut packs = main.workload.exchanges[launch.0].packs.iter();
         packs.try_for_each(|transfer| border.transfer(transfer, &self.on_device[0], false))?;
-        main.tiles(launch, tiling.border_tiles..tiling.tiles.len())?;
+        main.tiles(launch, Region::Interior)?;
         main.stream.record(&self.interior)?;
-        main.rim(launch, tiling.border_rim_nodes..tiling.rim_nodes())
+        main.rim(launch, Region::Interior)
     }
 
     /// Sends what is being packed. This is the only way for the buffers to reach MPI. A GPU that has failed still takes
@@ -95,7 +96,7 @@ impl Mailbox {
         let mut unpacks = main.workload.exchanges[launch.0].unpacks.iter();
         unpacks.try_for_each(|transfer| border.transfer(transfer, &self.on_device[1], true))?;
         self.stream.follow_event(&self.interior)?;
-        border.rim(launch, 0..main.workload.plan.tiling.border_rim_nodes)?;
+        border.rim(launch, Region::Border)?;
         main.stream.follow(&self.stream)
     }
 }

@@ -10,13 +10,15 @@ mod launcher;
 mod library;
 mod mailbox;
 mod printer;
+mod profiles;
 mod queue;
 mod reductions;
 mod resident;
 mod seating;
 mod source;
-mod tile_lists;
+mod tile_tables;
 mod trial;
+mod walk;
 
 use crate::numerics::WindowSum;
 use std::rc::Rc;
@@ -33,17 +35,17 @@ use crate::kernel::{Field, Space, Totals};
 use crate::parallel::{Communicator, Courier};
 use driver::{Buffer, Event, Outcome, failure};
 pub use driver::{Pinned, Stream};
-pub(super) use gpu::Gpu;
+pub(super) use gpu::{Gpu, expected_tile_size};
 pub use gpu::{Seat, choose_gpu_before_mpi};
-use kernels::Kernels;
 pub use kernels::compile_only;
+use kernels::{Frame, Kernels};
 use launcher::Launcher;
 pub use library::{has_driver, has_gpu, versions};
 use mailbox::Mailbox;
 use queue::{Order, Queue};
 use resident::{LEDGER_HEAD, Resident};
 pub use source::LANES;
-use tile_lists::TileLists;
+use tile_tables::TileExtent;
 pub(super) use trial::try_device_buffers;
 
 /// Stamps that the device holds before the host must collect them.
@@ -77,9 +79,13 @@ impl GpuBackend {
         execution: &Execution,
         ranks: &Communicator,
     ) -> Result<Self> {
-        let lists = TileLists::new(&workload.plan);
-        let compiled =
-            kernels::compile(&workload.program, lists.largest.on_all(ranks), &gpu, execution, ranks)?;
+        let compiled = kernels::compile(
+            &workload.program,
+            TileExtent::of(&workload.plan, ranks),
+            &gpu,
+            execution,
+            ranks,
+        )?;
         let shape = &workload.program.shape;
         assert_eq!(shape.lanes, LANES, "the program is laid out for other hardware");
         let lengths = workload.program.arrays.iter().filter(|array| array.levels.is_some());
@@ -90,13 +96,13 @@ impl GpuBackend {
             return Err(Error::input("one field on one GPU holds at most 2³² values; use more ranks"));
         }
         let stream = Stream::new(false).map_err(failure)?;
-        let resident = Resident::new(workload, &lists, &stream).map_err(failure)?;
+        let resident = Resident::new(workload, &stream).map_err(failure)?;
         let is_staged = execution.gpu_aware_mpi != GpuAwareMpi::On;
         Ok(Self {
             mailbox: Mailbox::new(workload.mailbox_lengths(), workload.most_messages(), is_staged)
                 .map_err(failure)?,
             queue: Queue::new(),
-            kernels: Kernels::load(&compiled, workload, &resident, &gpu)?,
+            kernels: Kernels::load(&compiled, workload, &resident, &gpu, execution, &stream)?,
             receipt: Pinned::new(1 + resident.reductions.words()).map_err(failure)?,
             receipt_has_totals: false,
             receipt_is_filled: Event::new().map_err(failure)?,
@@ -288,7 +294,16 @@ impl Backend for GpuBackend {
     }
 
     fn device_bytes(&self) -> usize {
-        self.resident.bytes() + self.mailbox.device_bytes()
+        self.resident.bytes()
+            + self.kernels.tours.iter().map(walk::Tour::bytes).sum::<usize>()
+            + self.mailbox.device_bytes()
+    }
+
+    fn rim_slots(&self, launch: Launch) -> Option<usize> {
+        match self.kernels.loaded[launch.0].as_ref()?.frame {
+            Frame::Stage { tour, .. } => Some(self.kernels.tours[tour].rim_slots),
+            _ => None,
+        }
     }
 
     fn teams(&self) -> &[Team] {

@@ -6,20 +6,8 @@ typedef unsigned long long u64;
 #define WHOLE_WARP 0xffffffffu
 #define REPEAT(most) _Pragma("unroll 1") for (int turn = 0; turn < most; turn++)
 
-// The twins of `GpuTile` and `GpuPlan` in the Rust source.
-struct alignas(16) Tile {
-  unsigned first_element, elements, first_node, inner_nodes, first_rim_part, rim_parts, first_listed, nodes, cells;
-};
-
+// The twin of `GpuPlan` in the Rust source.
 struct Plan {
-  const Tile* tiles;
-  const unsigned* tile_rows;
-  const ushort4* element_places;
-  const ushort4* inner_parts;
-  const uint2* rim_parts;
-  const uint2* rim;
-  const unsigned* neighbour_starts;
-  const unsigned short* neighbour_places;
   const u64* node_ids;
   const real* inverse_mass;
   real* slots;
@@ -30,7 +18,10 @@ struct Plan {
 
 constexpr u64 FOREIGN = 1ull << 63;
 
-constexpr unsigned ROW_BYTES = 8 * sizeof(real);
+// A row's 8 lanes are moved in pieces of 16 bytes.
+constexpr unsigned ROW_BYTES = 8 * sizeof(real), PIECES = ROW_BYTES / 16, WIDTH = 8 / PIECES;
+struct alignas(16) Piece { real at[WIDTH]; };
+#define EACH_IN_PIECE _Pragma("unroll") for (unsigned within = 0; within < WIDTH; within++)
 
 #ifdef LITERALS
 __constant__ real literals[] = {LITERALS 0};

@@ -1,6 +1,7 @@
 //! Prints a kernel's code as CUDA C: the statements that its frame runs, and what they take as arguments.
 //! The words in capitals are the frames' macros.
 
+use super::profiles::Profiles;
 use crate::kernel::line::Derivative;
 use crate::kernel::{
     Address, Array, Body, Code, Extreme, Instruction, Loop, Operation, Over, Place, Precision, ProfileLevel,
@@ -43,6 +44,8 @@ pub struct Printed {
     /// Statements for one element of a stage and one tracer, or for a team of columns.
     pub body: Vec<String>,
     pub node_body: Vec<String>,
+    /// The fields that those set, which the frame then stores.
+    pub node_results: Vec<String>,
     pub parameters: Vec<String>,
     pub arguments: Vec<Argument>,
     /// The constants of the table `literals`, as bits.
@@ -50,6 +53,7 @@ pub struct Printed {
     pub inputs: Inputs,
     /// The values that sweeps hand to later phases.
     pub totals: usize,
+    pub profiles: Profiles,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,6 +74,8 @@ struct Printer<'a> {
     printed: Printed,
     scope: Scope,
     is_per_tracer: bool,
+    /// Whether each value is a list, for the rounds of a column's phase.
+    has_rounds: bool,
     /// Which values were defined before the loop over tracers.
     is_common: Vec<bool>,
     lines: Vec<String>,
@@ -90,9 +96,10 @@ pub fn print(code: &Code, usage: &Usage, arrays: &[Array]) -> Printed {
         code,
         usage,
         arrays,
-        printed: Printed::default(),
+        printed: Printed { profiles: Profiles::of(code, usage), ..Printed::default() },
         scope: Scope::Element,
         is_per_tracer: false,
+        has_rounds: false,
         is_common: vec![false; code.types.len()],
         lines: Vec::new(),
         depth: 0,
@@ -123,6 +130,16 @@ pub fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 
 fn filed_under<K: PartialEq>(list: &[(K, String)], key: K) -> Option<String> {
     list.iter().find(|(known, _)| *known == key).map(|(_, text)| text.clone())
+}
+
+/// An effect, for all rounds. Those past the phase's levels compute on any values, and leave no trace.
+fn in_rounds(operation: Operation, effect: &str, operand: &str) -> String {
+    match operation {
+        Operation::LeaveUnless => format!("if (!IN_ANY_ROUND({operand})) break;"),
+        Operation::Alarm(_) => format!("if (IN_ANY_ROUND({operand})) EACH_ROUND if (IS_LIVE) {effect}"),
+        Operation::Assign => format!("EACH_ROUND {effect}"),
+        _ => format!("EACH_ROUND if (IS_LIVE) {{ {effect} }}"),
+    }
 }
 
 impl Printer<'_> {
@@ -160,12 +177,13 @@ impl Printer<'_> {
         match &inner.over {
             Over::Turns(most) => self.enclosed(&format!("REPEAT({most}) {{"), scope, body, "}"),
             Over::Flag => self.enclosed("while (__syncthreads_or(flag)) { flag = false;", scope, body, "}"),
-            Over::Levels(levels) => self.enclosed(
-                &format!("BEGIN_LEVELS({}, {})", levels.start, levels.end),
-                Scope::Level,
-                body,
-                "END_LEVELS",
-            ),
+            Over::Levels(levels) => {
+                self.has_rounds = self.printed.profiles.are_held_in(body);
+                let kind = if self.has_rounds { "ROUNDS" } else { "LEVELS" };
+                let opening = format!("BEGIN_{kind}({}, {})", levels.start, levels.end);
+                self.enclosed(&opening, Scope::Level, body, &format!("END_{kind}"));
+                self.has_rounds = false;
+            }
             Over::Downward(levels) => {
                 self.sweep(&format!("DOWNWARD({}, {}) {{", levels.start, levels.end), body)
             }
@@ -210,17 +228,30 @@ impl Printer<'_> {
     }
 
     fn define(&mut self, qualifier: &str, value: Value, expression: &str) {
-        self.texts[value.0] = format!("v{}", value.0);
-        self.line(format!("{qualifier}{} v{} = {expression};", self.type_name(value), value.0));
+        let (kind, name) = (self.type_name(value), format!("v{}", value.0));
+        if self.has_rounds {
+            self.line(format!("{kind} {name}[TOGETHER]; EACH_ROUND {name}[round] = {expression};"));
+            self.texts[value.0] = name + "[round]";
+        } else {
+            self.line(format!("{qualifier}{kind} {name} = {expression};"));
+            self.texts[value.0] = name;
+        }
     }
 
     fn instruction(&mut self, Instruction { operation, operands, result }: &Instruction) {
         let texts = Vec::from_iter(operands.iter().map(|operand| self.texts[operand.0].clone()));
         let Some(result) = *result else {
             let effect = self.effect(*operation, &texts);
-            return self.line(effect);
+            return self.line(if self.has_rounds {
+                in_rounds(*operation, &effect, &texts[0])
+            } else {
+                effect
+            });
         };
         let mut expression = self.expression(*operation, &texts, self.code.types[result.0]);
+        if self.has_rounds && matches!(operation, Operation::Load(_)) && !expression.starts_with("HELD") {
+            expression = format!("IS_LIVE ? {expression} : any_value<{}>()", self.type_name(result));
+        }
         self.is_common[result.0] = !self.is_per_tracer;
         // An element's gather from a row that all tracers share is made a tracer ahead.
         if let (Operation::Load(Address::GatheredHere(_)), Scope::Element, 0, Some(prelude)) =
@@ -300,7 +331,13 @@ impl Printer<'_> {
                 format!("KEEP({}, {value});", self.address(place))
             }
             Operation::Store(Address::Here(place)) if self.scope == Scope::Level => {
-                format!("STORE({}, {}, {value});", self.address(place), place.levels)
+                format!("STORE({}, {}, {value});", self.entry(Address::Here(place), operands), place.levels)
+            }
+            Operation::Store(Address::Here(place))
+                if self.scope == Scope::Node && !self.is_stored_in_loop(place) =>
+            {
+                let address = self.address(place);
+                format!("NODE_RESULT({}) = {value};", index_in(&mut self.printed.node_results, address))
             }
             Operation::Store(Address::OfPoint(place, p)) => {
                 format!("PUT({}, {}, {p}, {value});", self.address(place), self.row_count(place))
@@ -317,6 +354,14 @@ impl Printer<'_> {
             Operation::LeaveUnless => format!("if (!{value}) break;"),
             _ => unreachable!("{operation:?} gives a value"),
         }
+    }
+
+    /// Whether a store to it may be passed over.
+    fn is_stored_in_loop(&self, place: Place) -> bool {
+        self.code.sites().iter().any(|site| {
+            site.instruction.operation == Operation::Store(Address::Here(place))
+                && site.loops.iter().any(|outer| outer.over != Over::Tracers)
+        })
     }
 
     fn load(&mut self, address: Address, operands: &[String]) -> String {
@@ -374,7 +419,10 @@ impl Printer<'_> {
                         format!("held({}, {})", operands[0], self.usage.profile_levels + 1)
                     }
                 };
-                return format!("PROFILE({}, {level})", profile.0);
+                return self.printed.profiles.entry(profile, &level);
+            }
+            Address::Here(place) if place.is_per_tracer() => {
+                return format!("opaque({})[here]", self.address(place));
             }
             Address::Here(place) => (place, "here".to_owned()),
             Address::Near(place, offset) => {

@@ -6,7 +6,6 @@ use bytemuck::{Pod, Zeroable};
 use super::driver::{Buffer, Outcome, Stream};
 use super::reductions::Reductions;
 use super::source::LANES;
-use super::tile_lists::TileLists;
 use crate::backend::ids::ACCOUNTS;
 use crate::backend::transfer::{Transfer, row_lists};
 use crate::backend::workload::Workload;
@@ -16,8 +15,7 @@ use crate::kernel::Space;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct GpuPlan {
-    /// From `tiles` to `node_ids`.
-    tables: [u64; 9],
+    node_ids: u64,
     inverse_mass: u64,
     slots: u64,
     alarm: u64,
@@ -49,25 +47,14 @@ pub struct Resident {
     pub ledger: Buffer,
     pub reductions: Reductions,
     pub group_sums: TeamSums,
-    tables: [Buffer; 9],
+    node_ids: Buffer,
     row_lists: Vec<Buffer>,
 }
 
 impl Resident {
-    pub fn new(workload: &Workload, lists: &TileLists, stream: &Stream) -> Outcome<Self> {
-        let (program, tiling) = (&workload.program, &workload.plan.tiling);
-        let shape = &program.shape;
-        let tables = [
-            stream.uploaded(&lists.tiles)?,
-            stream.uploaded(&lists.rows)?,
-            stream.uploaded(&lists.element_places)?,
-            stream.uploaded(&tiling.inner_parts)?,
-            stream.uploaded(&tiling.rim_parts)?,
-            stream.uploaded(&tiling.rim)?,
-            stream.uploaded(&workload.plan.neighbours.starts)?,
-            stream.uploaded(&lists.neighbour_places)?,
-            stream.uploaded(&workload.node_ids)?,
-        ];
+    pub fn new(workload: &Workload, stream: &Stream) -> Outcome<Self> {
+        let (program, shape) = (&workload.program, &workload.program.shape);
+        let node_ids = stream.uploaded(&workload.node_ids)?;
         let row_lists =
             row_lists(&workload.plan).map(|list| stream.uploaded(list)).collect::<Outcome<_>>()?;
         let (arena, alarm) = (Buffer::on_device(program.bytes())?, Buffer::on_device(8)?);
@@ -76,7 +63,7 @@ impl Resident {
 
         let spaces = [Space::Nodes, Space::Cells, Space::Slots];
         let plan = GpuPlan {
-            tables: tables.each_ref().map(|table| table.address),
+            node_ids: node_ids.address,
             inverse_mass: arena.at(program.inverse_jacobian_sum.0.offset, shape.nodes),
             slots: arena.at(program.parts_offset, 0),
             alarm: alarm.address,
@@ -97,18 +84,13 @@ impl Resident {
             ledger: stream.uploaded(&[0u64; LEDGER_HEAD + ACCOUNTS])?,
             reductions,
             group_sums: TeamSums::new(program, stream)?,
-            tables,
+            node_ids,
             row_lists,
         })
     }
 
     pub fn bytes(&self) -> usize {
-        [&self.arena, &self.staging]
-            .into_iter()
-            .chain(&self.tables)
-            .chain(&self.row_lists)
-            .map(|m| m.bytes)
-            .sum()
+        [&self.arena, &self.staging, &self.node_ids].into_iter().chain(&self.row_lists).map(|m| m.bytes).sum()
     }
 
     /// The arguments of a transfer, and the threads that it needs.

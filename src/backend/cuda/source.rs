@@ -1,7 +1,8 @@
 //! Sets a printed kernel into its frame of CUDA C.
 
 use super::printer::Printed;
-use super::tile_lists::TileExtent;
+use super::profiles::Profiles;
+use super::tile_tables::TileExtent;
 use crate::backend::program::{Task, Work};
 use crate::kernel::line::PARTNERS;
 use crate::kernel::{Code, Precision, Profile, Type, Usage, Value};
@@ -10,7 +11,9 @@ use crate::numerics::gll::{DERIVATIVE, NP, POINTS};
 
 /// Adjacent levels stored together: 64 bytes, and a quarter of a warp.
 pub const LANES: usize = 8;
-/// Registers for a thread. A stage's fill a multiprocessor with a tile of 16; column kernels do
+/// A stage has a warp for each element of a tile.
+pub const LARGEST_TILE: usize = 16;
+/// Registers for a thread. A stage's fill a multiprocessor with the largest tile; column kernels do
 /// best with many threads, unless their profiles crowd those out anyway.
 const STAGE_REGISTERS: usize = 128;
 /// A stage of one field waits on memory, and two of its teams then share a multiprocessor.
@@ -19,16 +22,10 @@ const LIGHT_STAGE_REGISTERS: usize = 64;
 const POINT_REGISTERS: usize = 48;
 const COLUMN_REGISTERS: usize = 48;
 const LARGE_COLUMN_REGISTERS: usize = 64;
-/// A column kernel with more profiles than this is large.
-const FEW_PROFILES: usize = 6;
-/// One whose sweeps carry this many values spends its time on them.
+/// A column kernel whose sweeps carry this many values spends its time on them.
 const MANY_TOTALS: usize = 6;
-/// What a stage's team finishes in two rounds. `INNER_NODES` in stage.cu is its twin.
-pub const INNER_NODES_PER_ELEMENT: usize = 8;
 /// The teams that share each term of a reduction.
 pub const TEAMS_PER_TERM: usize = 64;
-/// The most chunks of a column that have threads of their own.
-const GREATEST_DEPTH: usize = 16;
 
 /// A translation unit, and the registers that a thread of it may use.
 #[derive(Clone, PartialEq)]
@@ -37,23 +34,46 @@ pub struct Source {
     pub registers: usize,
 }
 
-/// The tracers whose fields are in shared memory at once; 0 for a stage that has none.
-fn ring(printed: &Printed) -> usize {
-    if printed.prelude.is_some() { 3 } else { 0 }
+/// The teams of so many bytes that a multiprocessor holds, if one alone may have `room`.
+pub fn teams_in_shared_memory(bytes: usize, room: usize) -> usize {
+    /// What CUDA keeps for each team.
+    const RESERVED: usize = 1 << 10;
+    (room + RESERVED) / (bytes + RESERVED)
 }
 
-/// The size of `Scratch` in stage.cu: the shared memory of a stage's team.
-pub fn stage_bytes(printed: &Printed, usage: &Usage, tile: TileExtent, precision: Precision) -> usize {
-    let (inputs, ring) = (&printed.inputs, ring(printed));
-    let common = inputs.common.len() * tile.nodes + 1;
-    let tracers = ring * (inputs.of_tracer.len() * tile.nodes + inputs.cells.len() * tile.cells) + 1;
-    let parts = if ring > 0 { 2 } else { 1 } * usage.parts * (POINTS * tile.elements + 1) + 1;
-    let metric = (inputs.metric_terms(inputs.metrics.len()) * tile.elements + 1) * POINTS;
-    let per_inner_node = size_of::<[u32; 4]>() + precision.bytes();
-    let tables = per_inner_node * INNER_NODES_PER_ELEMENT * tile.elements
-        + size_of::<[u32; 2]>() * tile.rim_parts
-        + size_of::<u32>() * (tile.nodes + tile.cells);
-    ((common + tracers + parts) * LANES + metric) * precision.bytes() + tables
+/// What a stage's team takes.
+pub struct StageCut {
+    /// The tracers whose fields are in shared memory at once.
+    ring: usize,
+    /// The size of `Scratch` in stage.cu.
+    pub bytes: usize,
+}
+
+impl StageCut {
+    /// It has a ring of three if that leaves room for as many teams as the registers do.
+    pub fn new(
+        printed: &Printed,
+        usage: &Usage,
+        tile: TileExtent,
+        precision: Precision,
+        room: usize,
+    ) -> Self {
+        let (inputs, sets) = (&printed.inputs, usage.members.clamp(1, 2));
+        let common = inputs.common.len() * tile.nodes + 1;
+        let parts = sets * usage.parts * (POINTS * tile.elements + 1 + tile.arrivals()) + 1;
+        let metric = (sets * inputs.metric_terms(inputs.metrics.len()) * tile.elements + 1) * POINTS;
+        let with_ring = |ring: usize| {
+            let tracers = ring * (inputs.of_tracer.len() * tile.nodes + inputs.cells.len() * tile.cells) + 1;
+            let reals = (common + tracers + parts) * LANES + metric;
+            Self { ring, bytes: reals * precision.bytes() + 3 * tile.table_bytes(precision) }
+        };
+        let longest = with_ring(usage.members.clamp(1, 3));
+        if teams_in_shared_memory(longest.bytes, room) >= LARGEST_TILE / tile.elements {
+            longest
+        } else {
+            with_ring(sets)
+        }
+    }
 }
 
 /// The 32-bit words that a kernel works out before its loop over tracers, and uses inside.
@@ -62,10 +82,6 @@ fn held_words(code: &Code) -> usize {
     let is_used = |value: &Value| inside.iter().any(|site| site.instruction.operands.contains(value));
     let held = before.iter().filter_map(|site| site.instruction.result).filter(is_used);
     held.map(|value| if code.types[value.0] == Type::Real { code.precision.bytes() / 4 } else { 1 }).sum()
-}
-
-fn is_large(usage: &Usage) -> bool {
-    usage.profiles > FEW_PROFILES
 }
 
 /// What one column takes of a team.
@@ -82,16 +98,15 @@ pub struct ColumnCut {
 
 impl ColumnCut {
     pub fn new(printed: &Printed, usage: &Usage, precision: Precision) -> Self {
-        let levels_per_thread = if is_large(usage) { 2 } else { 3 };
-        let used = usage.profiles * Profile::length(usage.profile_levels) + printed.totals;
+        let Profiles { ref shared, depth, is_large, .. } = printed.profiles;
+        let used = shared.len() * Profile::length(usage.profile_levels) + printed.totals;
         // An odd multiple of 8, with room for the skew of `COLUMN_SCRATCH` in column.cu.
         let length = ((used + 7).div_ceil(8) | 1) * 8;
-        let depth = usage.levels.div_ceil(levels_per_thread * LANES).min(GREATEST_DEPTH);
         Self {
             depth,
             length,
             bytes: length * precision.bytes(),
-            mostly_sweeps: !is_large(usage) && printed.totals >= MANY_TOTALS,
+            mostly_sweeps: !is_large && printed.totals >= MANY_TOTALS,
         }
     }
 
@@ -122,13 +137,13 @@ pub fn service(precision: Precision) -> Source {
 }
 
 /// The text depends on the mesh only through the extent of its tiles, and not on the rank.
-pub fn of(task: &Task, printed: &Printed, tile: TileExtent, precision: Precision) -> Source {
+pub fn of(task: &Task, printed: &Printed, tile: TileExtent, precision: Precision, room: usize) -> Source {
     let usage = &task.usage;
     let (mut definitions, frame, registers) = match task.work {
         Work::Stage(..) => {
             let is_light = printed.prelude.is_none() && printed.inputs.common.len() <= 1;
             let registers = if is_light { LIGHT_STAGE_REGISTERS } else { STAGE_REGISTERS };
-            (stage_definitions(printed, usage, tile, precision), include_str!("stage.cu"), registers)
+            (stage_definitions(printed, usage, tile, precision, room), include_str!("stage.cu"), registers)
         }
         Work::Point(ref code, _) => {
             let registers = (POINT_REGISTERS + held_words(code)).next_multiple_of(8).min(STAGE_REGISTERS);
@@ -137,7 +152,7 @@ pub fn of(task: &Task, printed: &Printed, tile: TileExtent, precision: Precision
             (definitions, include_str!("point.cu"), registers)
         }
         _ => {
-            let registers = if is_large(usage) { LARGE_COLUMN_REGISTERS } else { COLUMN_REGISTERS };
+            let registers = if printed.profiles.is_large { LARGE_COLUMN_REGISTERS } else { COLUMN_REGISTERS };
             (column_definitions(printed, usage, precision), include_str!("column.cu"), registers)
         }
     };
@@ -158,8 +173,9 @@ fn stage_definitions(
     usage: &Usage,
     tile: TileExtent,
     precision: Precision,
+    room: usize,
 ) -> Definitions {
-    let inputs = &printed.inputs;
+    let (inputs, cut) = (&printed.inputs, StageCut::new(printed, usage, tile, precision, room));
     let row = |i: usize| {
         PARTNERS.map(|partner| format!("{:e}", precision.round(DERIVATIVE[i][i ^ partner]))).join(", ")
     };
@@ -170,7 +186,7 @@ fn stage_definitions(
     vec![
         ("CHUNKS", usage.levels.div_ceil(LANES).to_string()),
         ("PARTS", usage.parts.to_string()),
-        ("RING", ring(printed).to_string()),
+        ("RING", cut.ring.to_string()),
         ("DERIVATIVE_ROW_VALUES", format!("{{{rows}}}")),
         ("COMMON_FIELDS", inputs.common.len().to_string()),
         ("TRACER_FIELDS", inputs.of_tracer.len().to_string()),
@@ -178,14 +194,17 @@ fn stage_definitions(
         ("NODE_FIELDS", inputs.of_node.len().to_string()),
         ("CELL_INPUTS(X)", applied(&inputs.cells)),
         ("NODE_INPUTS(X)", applied(&inputs.of_node)),
+        ("RESULT_FIELDS", printed.node_results.len().to_string()),
+        ("NODE_RESULTS(X)", applied(&printed.node_results)),
         ("METRIC_TERMS", inputs.metric_terms(inputs.metrics.len()).to_string()),
         ("METRICS(X)", inputs.metrics.iter().enumerate().map(metric).collect()),
         ("TILE", tile.elements.to_string()),
         ("NODES", tile.nodes.to_string()),
         ("CELLS", tile.cells.to_string()),
-        ("RIM_PARTS", tile.rim_parts.to_string()),
-        ("MOST_NEIGHBOURS", tile.neighbours.to_string()),
-        ("SCRATCH_BYTES", stage_bytes(printed, usage, tile, precision).to_string()),
+        ("DEPARTURES", tile.departures.to_string()),
+        ("ARRIVALS", tile.arrivals().to_string()),
+        ("NEIGHBOURS", tile.neighbours.to_string()),
+        ("SCRATCH_BYTES", cut.bytes.to_string()),
         ("ELEMENT_PRELUDE", statements(printed.prelude.as_deref().unwrap_or_default())),
         ("ELEMENT_BODY", statements(&printed.body)),
         ("NODE_BODY", statements(&printed.node_body)),
@@ -193,13 +212,16 @@ fn stage_definitions(
 }
 
 fn column_definitions(printed: &Printed, usage: &Usage, precision: Precision) -> Definitions {
-    let cut = ColumnCut::new(printed, usage, precision);
+    let (cut, profiles) = (ColumnCut::new(printed, usage, precision), &printed.profiles);
     vec![
         ("LEVELS", usage.levels.to_string()),
-        ("IS_LARGE", is_large(usage).to_string()),
+        ("IS_LARGE", profiles.is_large.to_string()),
+        ("HELD_PROFILES", profiles.held.len().to_string()),
+        ("ROUNDS", profiles.rounds.to_string()),
+        ("GHOSTS", profiles.ghosts.to_string()),
         ("DEPTH", cut.depth.to_string()),
         ("MARGIN", Profile::MARGIN.to_string()),
-        ("PROFILES", usage.profiles.to_string()),
+        ("PROFILES", profiles.shared.len().to_string()),
         ("PROFILE_LENGTH", Profile::length(usage.profile_levels).to_string()),
         ("COLUMN_LENGTH", cut.length.to_string()),
         ("COLUMN_BODY", statements(&printed.body)),

@@ -1,29 +1,39 @@
-// The frame around a stage. A team walks some chunks of levels of one tile, and every tracer of each.
+// The frame around a stage. A team walks some tiles in one chunk of levels, and every tracer of each: a *turn*.
 // A warp holds one element: 8 levels times 4 lines of constant xi, with 4 points to a thread.
 //
-// What the elements read is copied to shared memory ahead of them, asynchronously, each node once:
-// the fields common to all tracers for the next chunk, and a ring of the next few tracers' fields.
-// The metric, the tile's index tables and the parts are there too, so nothing waits on the caches.
+// What the elements read is copied to shared memory ahead of them, asynchronously, each node once: the next tile's
+// metric and its fields common to all tracers, a ring of the next few turns' own fields, and the tables of two tiles.
+// A node that the team's tiles share is finished by the last of them. The earlier parts wait in slots, and *arrive* there.
 
-constexpr unsigned THREADS = 32 * TILE, POINTS = 16 * TILE, INNER_NODES = 8 * TILE;
+constexpr unsigned THREADS = 32 * TILE, POINTS = 16 * TILE, PART_ROWS = POINTS + 1 + ARRIVALS;
+// Several tracers take two sets of parts in turn, and their tiles two metrics, which spares a barrier.
+constexpr bool STREAMS = MEMBERS > 1;
+constexpr unsigned SETS = STREAMS ? 2 : 1, RING_ROWS = TRACER_FIELDS * NODES + CELL_FIELDS * CELLS;
 
-// Rows of 8 lanes. `stage_bytes` in the Rust source gives the size of all this.
+// The twin of one of `Tables` in the Rust source. Rows of arrays count reals, and places in shared memory count bytes.
+// The nodes that the tile finishes come first. Unused entries are NONE.
+constexpr unsigned NONE = ~0u;
+struct alignas(16) Tile {
+  unsigned first_element, elements, finished_nodes, neighbours, first_node, new_nodes, padding[2];
+  unsigned node_rows[NODES], cell_rows[CELLS];
+  ushort4 element_places[4 * TILE], finished_parts[NODES];
+  real inverse_mass[NODES];
+  unsigned departure_places[DEPARTURES], departure_slots[DEPARTURES], arrival_slots[ARRIVALS];
+  unsigned short neighbour_places[TILE][NEIGHBOURS];
+};
+
+// Rows of 8 lanes. `StageCut` in the Rust source gives the size of all this.
 struct Scratch {
   real common[COMMON_FIELDS * NODES + 1][8];
-  real ring[RING * (TRACER_FIELDS * NODES + CELL_FIELDS * CELLS) + 1][8];
-  // Tracers take two sets in turn, which spares a barrier. Each part ends in a row of -0, which
-  // stands for a missing part: adding it changes no value.
-  real parts[(RING > 0 ? 2 : 1) * PARTS * (POINTS + 1) + 1][8];
-  real metric[METRIC_TERMS * TILE + 1][16];
-  // Byte offsets, of each inner node's parts; of each rim part, with its slot; and the arena's rows.
-  uint4 inner_parts[INNER_NODES];
-  real inverse_mass[INNER_NODES];
-  uint2 rim_parts[RIM_PARTS];
-  unsigned rows[NODES + CELLS];
+  real ring[RING * RING_ROWS + 1][8];
+  // After its points, each part has a row of -0, which stands for a missing part: adding it changes no value.
+  real parts[SETS * PARTS * PART_ROWS + 1][8];
+  real metric[SETS * METRIC_TERMS * TILE + 1][16];
+  Tile tiles[3];
 };
 static_assert(sizeof(Scratch) == SCRATCH_BYTES, "the Rust source has another layout");
 
-DEVICE real at_byte(const void* base, unsigned offset) { return *(const real*)((const char*)base + offset); }
+template <class Value = real> DEVICE Value at_byte(const void* base, unsigned offset) { return *(const Value*)((const char*)base + offset); }
 
 // Row i of the derivative matrix, in the order in which it meets the threads i ^ 1, i ^ 2, i ^ 3 and i.
 __device__ const Quad DERIVATIVE_ROWS[4] = DERIVATIVE_ROW_VALUES;
@@ -48,14 +58,14 @@ template <class Extremum> DEVICE real element_extremum(real f) {
 }
 
 // Each line of threads takes two of an element's first eight neighbours, and every fourth after.
-struct Neighbourhood { unsigned own, first, second, further, end; };
+struct Neighbourhood { unsigned own, first, second; };
 
 template <class Extremum>
-DEVICE real around(const real* cells, const Neighbourhood& near, const unsigned short* places) {
+DEVICE real around(const real* cells, const Neighbourhood& near, const unsigned short* places, unsigned neighbours) {
   real f = Extremum::of(at_byte(cells, near.own), Extremum::of(at_byte(cells, near.first), at_byte(cells, near.second)));
-  if (MOST_NEIGHBOURS > 8) {
+  if (NEIGHBOURS > 8) {
     #pragma unroll 1
-    for (unsigned i = near.further; i < near.end; i += 4) f = Extremum::of(f, cells[8 * __ldg(places + i) + threadIdx.x % 8]);
+    for (unsigned i = 8; i < neighbours; i += 4) f = Extremum::of(f, at_byte(cells + threadIdx.x % 8, places[i]));
   }
   return element_extremum<Extremum>(f);
 }
@@ -70,193 +80,226 @@ DEVICE Quad gather(const real* rows, uint4 at) {
   return {at_byte(rows, at.x), at_byte(rows, at.y), at_byte(rows, at.z), at_byte(rows, at.w)};
 }
 
-// This thread's entry of a table's range, if there is one.
-template <class Entry> DEVICE Entry entry(const Entry* table, unsigned first, unsigned count) {
-  return threadIdx.x < count ? __ldg(table + first + threadIdx.x) : Entry{};
+DEVICE Piece operator+(Piece a, Piece b) {
+  EACH_IN_PIECE a.at[within] = a.at[within] + b.at[within];
+  return a;
 }
 
 #define COMMON(input) gather(scratch.common[input * NODES], points)
 #define OF_TRACER(input) gather(current + input * NODES * 8, points)
 #define CELL_ROWS(input) (current + (TRACER_FIELDS * NODES + input * CELLS) * 8)
 #define OWN_CELL(input) at_byte(CELL_ROWS(input), near.own)
-#define AROUND(Extremum, input) around<Extremum>(CELL_ROWS(input), near, plan.neighbour_places)
-#define METRIC(first, terms, term) metric_line(scratch.metric[first * TILE + index * terms + term] + 4 * line)
-#define EMIT(part, point, value) parts[(part * (POINTS + 1) + point * 4) * 8 + threadIdx.x / 32 * 128 + threadIdx.x % 32] = value
+#define AROUND(Extremum, input) around<Extremum>(CELL_ROWS(input), near, tile.neighbour_places[index] + line, tile.neighbours)
+#define METRIC(first, terms, term) metric_line(metric + (first * TILE + index * terms + term) * 16 + 4 * line)
+#define EMIT(part, point, value) parts[(part * PART_ROWS + point * 4) * 8 + threadIdx.x / 32 * 128 + threadIdx.x % 32] = value
 #define POINT_ROW(point) (16 * element + 4 * point + line)
-#define PUT(array, rows, point, value) if (threadIdx.x / 32 < tile.elements) (array)[place_of(POINT_ROW(point), k, rows)] = value
+#define PUT(array, rows, point, value) if (has_element) (array)[place_of(POINT_ROW(point), k, rows)] = value
 #define GATHER_AHEAD(name, value) const auto name##_of = [&](unsigned q) { return value; }; real name##_next = name##_of(0)
 #define GATHERED(name) name##_next; name##_next = name##_of(min(q + 1, MEMBERS - 1))
-#define KEEP(array, value) if (keeps) (array)[chunk * plan.cell_rows * 8 + own_cell] = value
+#define KEEP(array, value) if (has_element && line == 0) opaque(array)[chunk * plan.cell_rows * 8 + 8 * element + lane] = value
+
+// A thread finishes the piece of a node that lies at `start` in the chunk, from `node_inputs` and `sums`.
+#define IN_CHUNK(array) opaque((array) + chunk * plan.node_rows * 8)
+#define EACH_PART _Pragma("unroll") for (int part = 0; part < PARTS; part++)
+#define LOAD_NODE_INPUT(input, array) node_inputs[input] = read_piece(IN_CHUNK(array) + start);
+#define NODE_INPUT(input) node_inputs[input].at[within]
+#define SUM_OF_PARTS(part) sums[part].at[within]
+#define NODE_RESULT(result) node_results[result].at[within]
+#define STORE_NODE_RESULT(result, array) write_piece(IN_CHUNK(array) + start, node_results[result]);
+#define FINISH_PIECE \
+  Piece node_results[RESULT_FIELDS + 1]; \
+  EACH_IN_PIECE { \
+    const unsigned here = chunk * plan.node_rows * 8 + start + within, k = 8 * chunk + piece + within; \
+    NODE_BODY \
+  } \
+  NODE_RESULTS(STORE_NODE_RESULT)
 
 // Shares out `count` items, of at most `most`, with `width` adjacent threads to each.
 #define SHARE(item, count, most, width) \
   _Pragma("unroll") for (unsigned round = 0; round < ((most) * width + THREADS - 1) / THREADS; round++) \
     if (const unsigned item = round * (THREADS / width) + threadIdx.x / width; item < (count))
 
-extern "C" __global__ void tiles(const Plan plan, const uint2 first_tile_and_span PARAMETERS) {
+// A thread's entries of a table of rows, of each of which it moves a piece. Some tables start at the last warp,
+// so that no warp has a part in all the work.
+template <class Entry, unsigned LENGTH, bool FROM_LAST = false> struct Entries {
+  static constexpr unsigned AT_ONCE = THREADS / PIECES, ROUNDS = (LENGTH + AT_ONCE - 1) / AT_ONCE;
+  Entry of[ROUNDS];
+
+  static DEVICE unsigned index(unsigned round) {
+    return round * AT_ONCE + (FROM_LAST ? THREADS - 32 - threadIdx.x / 32 * 32 + threadIdx.x % 32 : threadIdx.x) / PIECES;
+  }
+  DEVICE Entries(const Entry* table, unsigned count = LENGTH, Entry otherwise = NONE) {
+    #pragma unroll
+    for (unsigned round = 0; round < ROUNDS; round++) of[round] = index(round) < count ? table[index(round)] : otherwise;
+  }
+};
+typedef Entries<unsigned, NODES, true> NodeRows;
+typedef Entries<unsigned, CELLS> CellRows;
+typedef Entries<unsigned, ARRIVALS> Arrivals;
+
+// `start` is that of the thread's piece of row `i`.
+#define EACH_ROW(rows) \
+  _Pragma("unroll") for (unsigned round = 0; round < rows.ROUNDS; round++) \
+    if (const unsigned i = rows.index(round), start = rows.of[round] + piece; rows.of[round] != NONE)
+
+// `extent` is the number of tiles, and of those that one team walks.
+extern "C" __global__ void tiles(const Plan plan, const Tile* all_tiles, const uint2 extent PARAMETERS) {
   SHARED_MEMORY;
   Scratch& scratch = *(Scratch*)shared_memory;
-  constexpr unsigned SLOT_ROWS = TRACER_FIELDS * NODES + CELL_FIELDS * CELLS;
-
-  const unsigned span = first_tile_and_span.y, spans = (CHUNKS + span - 1) / span;
-  const Tile tile = plan.tiles[first_tile_and_span.x + blockIdx.x / spans];
-  const unsigned first_chunk = blockIdx.x % spans * span, end_chunk = min(first_chunk + span, CHUNKS);
-  const unsigned lane = threadIdx.x % 8, line = threadIdx.x / 8 % 4, pair = threadIdx.x % 4 * 2;
-
-  // A warp without an element repeats the first, so that all meet the barriers. No node reads its parts.
-  const unsigned index = threadIdx.x / 32 < tile.elements ? threadIdx.x / 32 : 0, element = tile.first_element + index;
-
-  // All the tile's tables are asked for before any is used, so that the team waits for them once.
-  const unsigned listed_row = entry(plan.tile_rows, tile.first_listed, tile.nodes + (CELL_FIELDS > 0 ? tile.cells : 0));
-  const ushort4 listed = __ldg(plan.element_places + 4 * element + line);
-  const unsigned neighbours = __ldg(plan.neighbour_starts + element), neighbours_end = __ldg(plan.neighbour_starts + element + 1);
-  const ushort4 places = entry(plan.inner_parts, tile.first_node, tile.inner_nodes);
-  const real inverse_mass = entry(plan.inverse_mass, tile.first_node, tile.inner_nodes);
-  const uint2 rim_part = entry(plan.rim_parts, tile.first_rim_part, tile.rim_parts);
-  const Quad derivative = DERIVATIVE_ROWS[line];
-  if (threadIdx.x < tile.nodes) scratch.rows[threadIdx.x] = 8 * listed_row;
-  if (CELL_FIELDS > 0) {
-    if (threadIdx.x - tile.nodes < tile.cells) scratch.rows[NODES + threadIdx.x - tile.nodes] = 8 * listed_row;
-    // Only a tile that is scattered over a mesh of triangles has more.
-    for (unsigned i = THREADS - tile.nodes + threadIdx.x; NODES + CELLS > THREADS && i < tile.cells; i += THREADS)
-      scratch.rows[NODES + i] = 8 * __ldg(plan.tile_rows + tile.first_listed + tile.nodes + i);
-  }
-  __syncthreads();
-
-  // Four threads copy a row.
-  #define COPY_NODES(input, array) copy_pair(to + (input * NODES + i) * 8 + pair, (array) + (chunk * plan.node_rows * 8 + pair + scratch.rows[i]));
-  #define COPY_CELLS(input, array) \
-    copy_pair(to + (TRACER_FIELDS * NODES + input * CELLS + i) * 8 + pair, (array) + (chunk * plan.cell_rows * 8 + pair + scratch.rows[NODES + i]));
-  #define PREFETCH_INNER(input, array) prefetch_bytes((array) + (chunk * plan.node_rows + tile.first_node) * 8, ROW_BYTES * tile.inner_nodes);
-  const auto fetch_common = [&](unsigned chunk) {
-    real* const to = scratch.common[0];
-    SHARE(i, tile.nodes, NODES, 4) { COMMON_INPUTS(COPY_NODES) }
+  const unsigned chunk = blockIdx.x % CHUNKS, first_tile = blockIdx.x / CHUNKS * extent.y, walked = min(extent.y, extent.x - first_tile);
+  const unsigned lane = threadIdx.x % 8, line = threadIdx.x / 8 % 4, piece = threadIdx.x % PIECES * WIDTH, k = 8 * chunk + lane;
+  const auto slots = [&](unsigned q, unsigned part) {
+    return opaque(plan.slots + ((q * PARTS + part) * plan.slots_length + chunk * plan.slot_rows * 8));
   };
-  unsigned chunk_to_fetch = first_chunk, tracer_to_fetch = 0;
-  const auto fetch_next_tracer = [&](unsigned slot) {
-    const unsigned chunk = chunk_to_fetch, q = tracer_to_fetch;
-    if (RING == 0 || chunk >= end_chunk) return;
-    real* const to = scratch.ring[slot * SLOT_ROWS];
-    SHARE(i, tile.nodes, NODES, 4) { TRACER_INPUTS(COPY_NODES) }
-    if (CELL_FIELDS > 0) SHARE(i, tile.cells, CELLS, 4) { CELL_INPUTS(COPY_CELLS) }
-    if (NODE_FIELDS > 0 && threadIdx.x == THREADS - 1) { NODE_INPUTS(PREFETCH_INNER) }
-    if (++tracer_to_fetch == MEMBERS) tracer_to_fetch = 0, chunk_to_fetch++;
+
+  const auto fetch_tables = [&](unsigned step) {
+    if (step < walked)
+      SHARE(i, sizeof(Tile) / 16, sizeof(Tile) / 16, 1) copy_piece((Piece*)&scratch.tiles[step % 3] + i, (const Piece*)(all_tiles + first_tile + step) + i);
   };
-  fetch_common(first_chunk);
+  #define COPY_NODES(input, array) copy_piece(to + (input * NODES + i) * 8, IN_CHUNK(array) + start);
+  #define COPY_CELLS(input, array) copy_piece(to + (TRACER_FIELDS * NODES + input * CELLS + i) * 8, opaque((array) + chunk * plan.cell_rows * 8) + start);
   #define COPY_METRIC(first, terms, array) \
-    SHARE(i, tile.elements * terms, TILE * terms, 8) \
-      copy_pair(scratch.metric[first * TILE + i] + 2 * lane, (array) + ((size_t)tile.first_element * terms + i) * 16 + 2 * lane);
-  METRICS(COPY_METRIC)
+    SHARE(i, tile.elements * terms * 2 * PIECES, TILE * terms * 2 * PIECES, 1) \
+      copy_piece(scratch.metric[(step % SETS * METRIC_TERMS + first) * TILE] + WIDTH * i, (array) + (size_t)tile.first_element * terms * 16 + WIDTH * i);
+  // The nodes that a tile is the first to touch are adjacent, and are nearly those that it finishes.
+  #define PREFETCH_NEW(input, array) prefetch_bytes((array) + (chunk * plan.node_rows + tile.first_node) * 8, ROW_BYTES * tile.new_nodes);
+  const auto prefetch_node_inputs = [&](unsigned q, const Tile& tile) { if (threadIdx.x == THREADS / 2) { NODE_INPUTS(PREFETCH_NEW) } };
+  const auto fetch_common = [&](unsigned step, const NodeRows& nodes) {
+    const Tile& tile = scratch.tiles[step % 3];
+    real* const to = scratch.common[0] + piece;
+    EACH_ROW(nodes) { COMMON_INPUTS(COPY_NODES) }
+    METRICS(COPY_METRIC)
+  };
+  const auto fetch_tracer = [&](unsigned q, unsigned slot, const NodeRows& nodes, const CellRows& cells) {
+    real* const to = scratch.ring[slot * RING_ROWS] + piece;
+    EACH_ROW(nodes) { TRACER_INPUTS(COPY_NODES) }
+    EACH_ROW(cells) { CELL_INPUTS(COPY_CELLS) }
+  };
+  const auto fetch_arrivals = [&](unsigned q, unsigned set, const Arrivals& arrivals) {
+    EACH_ROW(arrivals) EACH_PART copy_piece(scratch.parts[(set * PARTS + part) * PART_ROWS + POINTS + 1 + i] + piece, slots(q, part) + start);
+  };
+
+  fetch_tables(0);
+  fetch_tables(1);
+  end_copy_group();
+  const Quad derivative = DERIVATIVE_ROWS[line];
+  const real line_weight = line == 0 || line == 3 ? (real)1 : (real)5;
+  SHARE(part, SETS * PARTS, SETS * PARTS, 8) scratch.parts[part * PART_ROWS + POINTS][lane] = -0.0;
+  await_copies<0>();
+  __syncthreads();
+  fetch_common(0, scratch.tiles[0].node_rows);
   #pragma unroll 1
-  for (unsigned slot = 0; slot < max(RING, 1); slot++) {
-    fetch_next_tracer(slot);
+  for (unsigned q = 0; q < RING; q++) {
+    fetch_tracer(q, q, scratch.tiles[0].node_rows, scratch.tiles[0].cell_rows);
+    if (STREAMS) prefetch_node_inputs(q, scratch.tiles[0]);
     end_copy_group();
   }
 
-  if (PARTS > 0) {
-    const auto offset = [](unsigned place) { return ROW_BYTES * min(place, POINTS); };
-    if (threadIdx.x < tile.inner_nodes) {
-      scratch.inner_parts[threadIdx.x] = {offset(places.x), offset(places.y), offset(places.z), offset(places.w)};
-      scratch.inverse_mass[threadIdx.x] = inverse_mass;
-    }
-    if (threadIdx.x < tile.rim_parts) scratch.rim_parts[threadIdx.x] = {offset(rim_part.x), 8 * rim_part.y};
-    SHARE(part, (RING > 0 ? 2 : 1) * PARTS, 2 * PARTS, 8) scratch.parts[part * (POINTS + 1) + POINTS][lane] = -0.0;
-  }
-
-  const bool keeps = threadIdx.x / 32 < tile.elements && line == 0;
-  const unsigned own_cell = 8 * element + lane;
-  const real line_weight = line == 0 || line == 3 ? (real)1 : (real)5;
-  const auto in_list = [&](unsigned place) { return ROW_BYTES * place + (unsigned)sizeof(real) * lane; };
-  const uint4 points = {in_list(listed.x), in_list(listed.y), in_list(listed.z), in_list(listed.w)};
-#if CELL_FIELDS > 0
-  const unsigned neighbour = neighbours + line;
-  const Neighbourhood near = {
-    in_list(index), in_list(__ldg(plan.neighbour_places + neighbour)), in_list(__ldg(plan.neighbour_places + neighbour + 4)),
-    neighbour + 8, neighbours_end};
-#endif
-
-  unsigned turn = 0, slot = 0;
+  unsigned set = 0, slot = 0;
   #pragma unroll 1
-  for (unsigned chunk = first_chunk; chunk < end_chunk; chunk++) {
-    const unsigned k = 8 * chunk + lane, first_inner = (chunk * plan.node_rows + tile.first_node) * 8 + lane;
-    // With enough tracers, the ring's own waits cover the common fields of later chunks.
-    if (RING == 0 || MEMBERS < RING || chunk == first_chunk) {
-      if (RING == 0 && threadIdx.x == THREADS - 1) { const unsigned q = 0; NODE_INPUTS(PREFETCH_INNER) }
-      await_copies<(MEMBERS < RING || RING == 0 ? 0 : RING - 1)>();
+  for (unsigned step = 0; step < walked; step++) {
+    // After the last tile there is no next, and nothing is fetched for the one that stands in.
+    const bool has_next = step + 1 < walked;
+    const Tile &tile = scratch.tiles[step % 3], &next_tile = scratch.tiles[(step + has_next) % 3];
+    // With several tracers, the turns' own waits cover all that later tiles need.
+    if (!STREAMS || step == 0) {
+      await_copies<RING - 1>();
       __syncthreads();
     }
+    if (!STREAMS) {
+      fetch_arrivals(0, set, tile.arrival_slots);
+      end_copy_group();
+      prefetch_node_inputs(0, tile);
+    }
+
+    // A warp without an element repeats the first, so that all meet the barriers. No node reads its parts.
+    const bool has_element = threadIdx.x / 32 < tile.elements;
+    const unsigned index = has_element ? threadIdx.x / 32 : 0, element = tile.first_element + index;
+    const real* const metric = scratch.metric[step % SETS * METRIC_TERMS * TILE];
+    const auto in_row = [&](unsigned place) { return place + (unsigned)sizeof(real) * lane; };
+    const ushort4 listed = tile.element_places[4 * index + line];
+    const uint4 points = {in_row(listed.x), in_row(listed.y), in_row(listed.z), in_row(listed.w)};
+    const Neighbourhood near = {in_row(ROW_BYTES * index), in_row(tile.neighbour_places[index][line]), in_row(tile.neighbour_places[index][line + 4])};
+    const unsigned finished_nodes = PARTS > 0 ? tile.finished_nodes : 0;
     ELEMENT_PRELUDE
 
     #pragma unroll 1
-    for (unsigned q = 0; q < MEMBERS; q++, turn++) {
-      real* const parts = scratch.parts[RING > 0 ? turn % 2 * PARTS * (POINTS + 1) : 0];
-      const real* const current = scratch.ring[slot * SLOT_ROWS];
+    for (unsigned q = 0; q < MEMBERS; q++) {
+      real* const parts = scratch.parts[set * PARTS * PART_ROWS];
+      const real* const current = scratch.ring[slot * RING_ROWS];
       ELEMENT_BODY
 
-      // The nodes' own values travel while the thread waits for the others.
-      real node_inputs[2][NODE_FIELDS + 1] = {};
-      #define LOAD_INNER(input, array) node_inputs[round][input] = __ldcg((array) + (first_inner + 8 * inner));
-      SHARE(inner, tile.inner_nodes, INNER_NODES, 8) { NODE_INPUTS(LOAD_INNER) }
+      // The tables are read, and the first nodes' own values travel, while the thread waits for the others.
+      const bool has_next_tracer = q + 1 < MEMBERS, is_fetched_here = q + RING < MEMBERS;
+      const Tile& fetched = is_fetched_here ? tile : next_tile;
+      const NodeRows fetched_nodes(fetched.node_rows);
+      const CellRows fetched_cells(fetched.cell_rows);
+      const Arrivals arrivals((has_next_tracer ? tile : next_tile).arrival_slots);
+      const Entries<unsigned, DEPARTURES, true> departures(tile.departure_slots), departure_places(tile.departure_places);
+      const Entries<unsigned, NODES> finished(tile.node_rows, finished_nodes);
+      const Entries<uint2, NODES> finished_parts((const uint2*)tile.finished_parts, finished_nodes, {});
+      constexpr unsigned EARLY_ROUNDS = NODE_FIELDS > 6 ? 1 : 2;
+      Piece early_inputs[EARLY_ROUNDS][NODE_FIELDS + 1] = {};
+      EACH_ROW(finished) if (Piece* const node_inputs = early_inputs[round % EARLY_ROUNDS]; round < EARLY_ROUNDS) { NODE_INPUTS(LOAD_NODE_INPUT) }
 
-      if (RING > 0) await_copies<(RING > 2 ? RING - 2 : 0)>();
+      await_copies<(RING > 2 ? 1 : 0)>();
       __syncthreads();
-      if (q == 0 && chunk + 1 < end_chunk) fetch_common(chunk + 1);
-      fetch_next_tracer(slot);
+      set = (set + 1) % SETS;
+      if (STREAMS && (has_next_tracer || has_next)) fetch_arrivals(has_next_tracer ? q + 1 : 0, set, arrivals);
+      if (RING > 2) end_copy_group();
+      if (const unsigned later = is_fetched_here ? q + RING : q + RING - MEMBERS; is_fetched_here || has_next) {
+        fetch_tracer(later, slot, fetched_nodes, fetched_cells);
+        if (STREAMS) prefetch_node_inputs(later, fetched);
+      }
+      if (q == 0 && has_next) {
+        fetch_common(step + 1, STREAMS ? NodeRows(next_tile.node_rows) : fetched_nodes);
+        fetch_tables(step + 2);
+      }
       end_copy_group();
-      slot = slot + 1 >= RING ? 0 : slot + 1;
+      slot = slot + 1 == RING ? 0 : slot + 1;
 
 #if PARTS > 0
-      #define PART(part, offset) at_byte(parts + part * (POINTS + 1) * 8 + lane, offset)
-      SHARE(i, tile.rim_parts, RIM_PARTS, 8) {
-        const uint2 part = scratch.rim_parts[i];
-        #pragma unroll
-        for (unsigned p = 0; p < PARTS; p++)
-          (plan.slots + (q * PARTS + p) * plan.slots_length)[chunk * plan.slot_rows * 8 + lane + part.y] = PART(p, part.x);
+      #define PART(place) at_byte<Piece>(parts + part * PART_ROWS * 8 + piece, place)
+      EACH_ROW(departures) EACH_PART write_slot(slots(q, part) + start, PART(departure_places.of[round]));
+      EACH_ROW(finished) {
+        const unsigned row = start / 8;
+        const uint2 places = finished_parts.of[round];
+        const real inverse_mass = tile.inverse_mass[i];
+        Piece* const node_inputs = early_inputs[round % EARLY_ROUNDS];
+        if (round >= EARLY_ROUNDS) { NODE_INPUTS(LOAD_NODE_INPUT) }
+        Piece sums[PARTS];
+        EACH_PART sums[part] = PART(places.x & 0xffff) + PART(places.x >> 16);
+        if (places.y != ROW_BYTES * POINTS * 0x10001) EACH_PART sums[part] = sums[part] + PART(places.y & 0xffff) + PART(places.y >> 16);
+        FINISH_PIECE
       }
-      #define SUM_OF_PARTS(part) (PART(part, places.x) + PART(part, places.y) + PART(part, places.z) + PART(part, places.w))
-      #define NODE_INPUT(input) node_inputs[round][input]
-      SHARE(inner, tile.inner_nodes, INNER_NODES, 8) {
-        const unsigned row = tile.first_node + inner, here = first_inner + 8 * inner;
-        const uint4 places = scratch.inner_parts[inner];
-        const real inverse_mass = scratch.inverse_mass[inner];
-        NODE_BODY
-      }
-      #undef SUM_OF_PARTS
-      #undef NODE_INPUT
 #endif
     }
   }
 }
 
 #if PARTS > 0
-// One thread for each rim node, level and tracer. It runs backward, to meet what the cache still holds.
-extern "C" __global__ void rim(const Plan plan, const uint2 nodes PARAMETERS) {
+// Finishes the nodes that no team could. Each is its row, its first slot and its number of slots.
+// It runs backward, to meet what the cache still holds.
+extern "C" __global__ void rim(const Plan plan, const uint4* nodes, const unsigned count PARAMETERS) {
   const unsigned team = gridDim.x - 1 - blockIdx.x, q = team % MEMBERS;
-  const unsigned chunk = team / MEMBERS % CHUNKS, lane = threadIdx.x % 8, k = 8 * chunk + lane;
-  const unsigned node = nodes.x + team / (MEMBERS * CHUNKS) * (blockDim.x / 8) + threadIdx.x / 8;
-  if (node >= nodes.y) return;
-  const uint2 entry = __ldg(plan.rim + node);
-  const unsigned row = entry.x, count = __ldg(plan.rim + node + 1).y - entry.y;
-  const unsigned here = (chunk * plan.node_rows + row) * 8 + lane;
+  const unsigned chunk = team / MEMBERS % CHUNKS, piece = threadIdx.x % PIECES * WIDTH;
+  const unsigned index = team / (MEMBERS * CHUNKS) * (blockDim.x / PIECES) + threadIdx.x / PIECES;
+  if (index >= count) return;
+  const uint4 node = __ldg(nodes + index);
+  const unsigned row = node.x, start = row * 8 + piece;
   const real inverse_mass = __ldg(plan.inverse_mass + row);
-  const real* const slots = plan.slots + q * PARTS * plan.slots_length + (chunk * plan.slot_rows + entry.y) * 8 + lane;
+  const real* const slots = plan.slots + q * PARTS * plan.slots_length + (chunk * plan.slot_rows + node.y) * 8 + piece;
 
-  real node_inputs[NODE_FIELDS + 1], sums[PARTS];
-  #define LOAD_RIM(input, array) node_inputs[input] = (array)[here];
-  NODE_INPUTS(LOAD_RIM)
+  Piece node_inputs[NODE_FIELDS + 1], sums[PARTS], nothing;
+  NODE_INPUTS(LOAD_NODE_INPUT)
   // Adding -0 for a missing part changes no value.
-  #pragma unroll
-  for (unsigned part = 0; part < PARTS; part++) {
-    const auto slot = [&](unsigned i) { return i < count ? __ldg(slots + part * plan.slots_length + 8 * i) : (real)-0.0; };
+  EACH_IN_PIECE nothing.at[within] = -0.0;
+  EACH_PART {
+    const auto slot = [&](unsigned i) { return i < node.z ? read_piece(slots + part * plan.slots_length + 8 * i) : nothing; };
     sums[part] = slot(0) + slot(1) + slot(2) + slot(3);
   }
   #pragma unroll 1
-  for (unsigned i = 4; i < count; i++) {
-    #pragma unroll
-    for (unsigned part = 0; part < PARTS; part++) sums[part] = sums[part] + __ldg(slots + part * plan.slots_length + 8 * i);
-  }
-  #define SUM_OF_PARTS(part) sums[part]
-  #define NODE_INPUT(input) node_inputs[input]
-  NODE_BODY
+  for (unsigned i = 4; i < node.z; i++) EACH_PART sums[part] = sums[part] + read_piece(slots + part * plan.slots_length + 8 * i);
+  FINISH_PIECE
 }
 #endif

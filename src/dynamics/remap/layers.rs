@@ -24,7 +24,7 @@ pub fn set_source<L: Level>(k: L, at: Profiles, value: L::R, is_mean: bool) {
     k.set(at.mean, if is_mean { value } else { value * k.get(at.per_thickness) });
 }
 
-/// Sets `at.spare` to the mass between each target interface and the source interface above it.
+/// Sets `at.spare` to the mass from each target interface's anchor down to the interface.
 #[inline(always)]
 pub fn integrate<C: Column>(column: C, at: Profiles, method: RemapMethod) {
     if ppm::is_ppm(method) {
@@ -34,13 +34,15 @@ pub fn integrate<C: Column>(column: C, at: Profiles, method: RemapMethod) {
     }
     for k in column.layers() {
         let layer = k.get(at.source).truncated();
-        let (mean, top, bottom) = (k.at(at.mean, layer), k.at(at.edge, layer), k.at(at.edge, layer + 1));
-        let edges = match method {
-            RemapMethod::Spline => [top, bottom],
-            RemapMethod::FilteredSpline => spline::filtered_edges(k, at, layer, mean, [top, bottom]),
-            _ => ppm::monotone_edges(mean, [top, bottom]),
+        let mean = k.at(at.mean, layer);
+        let ends = [k.at(at.edge, layer) - mean, k.at(at.edge, layer + 1) - mean];
+        let [top, bottom] = match method {
+            RemapMethod::Spline => ends,
+            RemapMethod::FilteredSpline => spline::filtered_ends(k, at, layer, ends),
+            _ => ppm::monotone_ends(ends),
         };
-        k.set(at.spare, k.at(at.thickness, layer) * parabola_integral(mean, edges, k.get(at.fraction)));
+        let [of_mean, of_top, of_bottom] = at.sliver;
+        k.set(at.spare, k.get(of_top).times(top) + (k.get(of_bottom).times(bottom) + k.get(of_mean) * mean));
     }
 }
 
@@ -50,12 +52,4 @@ pub fn target_mass<C: Column>(column: C, k: C::Level, at: Profiles) -> C::R {
     let is_lowest = k.index().gt(column.depth() as i32 - 2);
     let below = is_lowest.select(0.0, k.near(at.spare, 1));
     (below - k.get(at.spare)) + overlap::whole_layers(column, k, at)
-}
-
-/// The integral from 0 to x of the parabola on [0, 1] with this mean and these end values.
-#[inline(always)]
-fn parabola_integral<R: Real>(mean: R, [top, bottom]: [R; 2], x: R) -> R {
-    let cubic = (top - mean) + (bottom - mean);
-    let square = (mean - top) - cubic;
-    (top + x.times(square + x.times(cubic))) * x
 }

@@ -1,7 +1,7 @@
 //! The vertical remap (Lin, 2004), from floating or advected layers back to the coordinate's surfaces.
 //!
 //! Each source layer holds a parabola with the layer's mean. A target layer takes the source
-//! layers that it covers whole, and the parabolas' integrals at its two ends.
+//! layers that it mostly covers, and then gains or loses a sliver of a parabola at each end.
 
 pub mod layers;
 mod overlap;

@@ -18,7 +18,7 @@ pub(super) fn locate_interfaces<C: Column>(column: C, at: Profiles, target_thick
     for k in column.once() {
         // No interface lies below the lowest source layer, but the surface lies just past it.
         k.set_fixed(source_top, depth, C::R::lit(f64::INFINITY));
-        k.set_fixed(at.source, depth, C::R::lit(depth as f64));
+        k.set_fixed(at.anchor, depth, C::R::lit(depth as f64));
     }
     for k in column.layers() {
         let position = k.get(target_top);
@@ -31,26 +31,39 @@ pub(super) fn locate_interfaces<C: Column>(column: C, at: Profiles, target_thick
             }
             layer.increase(lies_above.select_int(-1, lies_below.select_int(1, 0)));
         }
-        let layer = layer.get();
+        let (layer, thickness) = (layer.get(), k.at(at.thickness, layer.get()));
+        let x = (position - k.at(source_top, layer)) * thickness.recip();
+        let (rest, is_low) = (-x + 1.0, x.gt(0.5));
         k.set(at.source, layer.to_real());
-        k.set(at.fraction, (position - k.at(source_top, layer)) * k.at(at.per_thickness, layer));
+        k.set(at.anchor, (layer + is_low.select_int(1, 0)).to_real());
+        // Down to x, a parabola's integral is x mean + x (1 − x) ((1 − x) (top − mean) − x (bottom − mean)).
+        let bend = thickness * x * rest;
+        k.set(at.sliver[0], thickness * is_low.select(-rest, x));
+        k.set(at.sliver[1], bend * rest);
+        k.set(at.sliver[2], -(bend * x));
+    }
+    for k in column.layers() {
+        let own = k.index().to_real();
+        k.set(at.shift, (k.get(at.anchor) - own).abs() + (k.near(at.anchor, 1) - (own + 1.0)).abs());
     }
 }
 
-/// The mass of the source layers from the one that holds a target layer's top, up to but without
-/// the one that holds its bottom.
+/// The mass of the source layers between a target layer's anchors.
 #[inline(always)]
 pub(super) fn whole_layers<C: Column>(column: C, k: C::Level, at: Profiles) -> C::R {
-    let (first, end) = (k.get(at.source).truncated(), k.near(at.source, 1).truncated());
-    let mut sum = Var::new(first.lt(end).select(k.at(at.mass, first), 0.0));
-    let mut layer = Var::new(first + 1);
-    for () in C::R::repeat(column.depth() as usize) {
-        let is_covered = layer.get().lt(end);
-        if is_covered.is_nowhere() {
-            break;
+    let mut sum = Var::new(k.get(at.mass));
+    for () in k.get(at.shift).gt(0.0).somewhere() {
+        let (first, end) = (k.get(at.anchor).truncated(), k.near(at.anchor, 1).truncated());
+        sum.set(first.lt(end).select(k.at(at.mass, first), 0.0));
+        let mut layer = Var::new(first + 1);
+        for () in C::R::repeat(column.depth() as usize) {
+            let is_covered = layer.get().lt(end);
+            if is_covered.is_nowhere() {
+                break;
+            }
+            sum.set(is_covered.select(sum.get() + k.at(at.mass, layer.get()), sum.get()));
+            layer.increase(1);
         }
-        sum.set(is_covered.select(sum.get() + k.at(at.mass, layer.get()), sum.get()));
-        layer.increase(1);
     }
     sum.get()
 }

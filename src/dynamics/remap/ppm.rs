@@ -20,8 +20,10 @@ pub(super) fn prepare<C: Column>(column: C, at: Profiles) {
     let [slope_below, slope_above, edge_jump, edge_own, edge_above] = at.ppm;
     for k in column.once() {
         for (end, outward) in ends(column) {
-            k.set_fixed(at.thickness, end + outward, k.fixed(at.thickness, end));
-            k.set_fixed(at.thickness, end + 2 * outward, k.fixed(at.thickness, end - outward));
+            let (outer, inner) = (k.fixed(at.thickness, end), k.fixed(at.thickness, end - outward));
+            k.set_fixed(at.thickness, end + outward, outer);
+            k.set_fixed(at.thickness, end + 2 * outward, inner);
+            k.set_fixed(at.ghost_reach, end, outer * 2.0 / (outer + inner));
         }
     }
     for k in column.levels(-1..column.depth() + 1) {
@@ -52,14 +54,19 @@ pub(super) fn reconstruct<C: Column>(column: C, at: Profiles, method: RemapMetho
     for k in column.levels(-1..column.depth() + 1) {
         let (above, below) = (k.get(at.mean) - k.near(at.mean, -1), k.near(at.mean, 1) - k.get(at.mean));
         let centred = below.times(k.get(slope_below)) + above * k.get(slope_above);
-        let limit = above.abs().min(below.abs()) * 2.0;
-        k.set(slope, (above * below).gt(zero).select(centred.min(limit).max(-limit), zero));
+        k.set(slope, (above * below).gt(zero).select(lesser(centred, lesser(above, below) * 2.0), zero));
     }
     for k in column.levels(0..column.depth() + 1) {
         let above = k.near(at.mean, -1);
         let curvature = k.get(edge_own).times(k.get(slope)) + k.get(edge_above) * k.near(slope, -1);
         k.set(at.edge, above + ((k.get(at.mean) - above).times(k.get(edge_jump)) + curvature));
     }
+}
+
+/// The one that is nearer to zero.
+#[inline(always)]
+fn lesser<R: Real>(a: R, b: R) -> R {
+    b.abs().lt(a.abs()).select(b, a)
 }
 
 #[inline(always)]
@@ -90,9 +97,8 @@ fn fill_ghosts<C: Column>(column: C, at: Profiles, method: RemapMethod) {
             let mut ghosts = [mean; 2];
             if method != RemapMethod::PpmConstantEnds {
                 // The straight line through the two end layers, at the ghosts' centres.
-                let (outer, inner) = (k.fixed(at.thickness, end), k.fixed(at.thickness, end - outward));
                 let jump = mean - k.fixed(at.mean, end - outward);
-                let first = mean + jump * (outer * 2.0 / (outer + inner));
+                let first = mean + jump * k.fixed(at.ghost_reach, end);
                 ghosts = [first.max(range[0]).min(range[1]), (first + jump).max(range[0]).min(range[1])];
             }
             k.set_fixed(at.mean, end + outward, ghosts[0]);
@@ -101,15 +107,9 @@ fn fill_ghosts<C: Column>(column: C, at: Profiles, method: RemapMethod) {
     }
 }
 
-/// A layer's end values, moved so that its parabola has no extremum inside.
+/// A layer's end values less its mean, moved so that its parabola has no extremum inside.
 #[inline(always)]
-pub(super) fn monotone_edges<R: Real>(mean: R, [top, bottom]: [R; 2]) -> [R; 2] {
-    let is_extremum = ((bottom - mean) * (mean - top)).le(0.0);
-    let (top, bottom) = (is_extremum.select(mean, top), is_extremum.select(mean, bottom));
-    let rise = bottom - top;
-    let (bulge, allowed) = (rise * (mean - (top + bottom) * 0.5), rise * rise * (1.0 / 6.0));
-    [
-        bulge.gt(allowed).select(mean * 3.0 - bottom * 2.0, top),
-        bulge.lt(-allowed).select(mean * 3.0 - top * 2.0, bottom),
-    ]
+pub(super) fn monotone_ends<R: Real>([top, bottom]: [R; 2]) -> [R; 2] {
+    let is_extremum = (top * bottom).ge(0.0);
+    [is_extremum.select(0.0, lesser(top, bottom * -2.0)), is_extremum.select(0.0, lesser(bottom, top * -2.0))]
 }

@@ -127,16 +127,15 @@ fn flag_layers<C: Column>(column: C, at: Profiles) {
     }
 }
 
-/// A layer's end values, moved if it is flagged so that its parabola is monotone.
+/// A layer's end values less its mean, moved if it is flagged so that its parabola is monotone.
 #[inline(always)]
-pub(super) fn filtered_edges<L: Level>(
+pub(super) fn filtered_ends<L: Level>(
     k: L,
     at: Profiles,
     layer: Int<L::R>,
-    mean: L::R,
     [top, bottom]: [L::R; 2],
 ) -> [L::R; 2] {
     let is_flagged = k.at(at.spline[1], layer).gt(0.0);
-    let [new_top, new_bottom] = super::ppm::monotone_edges(mean, [top, bottom]);
+    let [new_top, new_bottom] = super::ppm::monotone_ends([top, bottom]);
     [is_flagged.select(new_top, top), is_flagged.select(new_bottom, bottom)]
 }

@@ -59,8 +59,14 @@ impl Vocabulary<Input> for Names<'_> {
         (self.objection)(name, graph.bearing(id)).map_or(Ok(id), Err)
     }
 
-    fn distance(&mut self, graph: &mut Graph<Input>, to: [Id; 2]) -> Id {
-        if self.world.planar == Some(true) { self.on_plane(graph, to) } else { self.on_sphere(graph, to) }
+    fn distance(&mut self, graph: &mut Graph<Input>, to: [Id; 2]) -> Result<Id, Complaint> {
+        match self.world.planar {
+            Some(true) => Ok(self.on_plane(graph, to)),
+            Some(false) if graph.value(to[1]).is_some_and(|latitude| latitude.abs() > 1.571) => {
+                Err(Complaint::new("this latitude is past the pole", "angles are radians, so write 30*deg"))
+            }
+            _ => Ok(self.on_sphere(graph, to)),
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use crate::config::key::{Key, keys};
 use crate::config::{Complaint, Reader, closest, excerpt};
 use crate::ingest::axes::Axes;
 use crate::ingest::catalogue::Catalogue;
+use crate::ingest::levels::{HIGHEST_BOTTOM, usual_pressure};
 use crate::ingest::meaning::Role;
 use crate::netcdf::{File, Moment};
 use crate::numerics::constants::DAY;
@@ -102,7 +103,16 @@ impl DataFiles {
             }
             _ => return Err(self.lacks(name)),
         };
-        Ok(self.found.push_mut(found.map_err(|error| error.to_string())?).series.levels.clone())
+        let levels = self.found.push_mut(found.map_err(|error| error.to_string())?).series.levels.clone();
+        if let Some(bottom) =
+            levels.last().copied().map(usual_pressure).filter(|&bottom| bottom < HIGHEST_BOTTOM)
+        {
+            self.notices.push(format!(
+                "data.{name} ends at {} hPa, and keeps that value down to the ground",
+                bottom as f32 / 100.0
+            ));
+        }
+        Ok(levels)
     }
 
     fn parts(&self, name: &str) -> Vec<(usize, Axes<'_>)> {

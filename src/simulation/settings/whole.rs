@@ -116,11 +116,12 @@ fn read_settings(reader: &mut Reader) -> Settings {
     let makes_its_levels = rules.is_some_and(|case| (case.makes_its_levels)(reader));
     let rains = physics.water_tracers() > 0 && dynamics.forcing != ForcingInterval::Off;
     let formulas = read_formulas(reader, (&mesh.source, planet, tracers.count), |name| data.levels_of(name));
-    if formulas.force() && dynamics.forcing == ForcingInterval::Off {
-        reader.refuse(
-            Key::se_ftype,
-            Complaint::new("this se_ftype switches off the forcing that formulas give", "set it to 0"),
-        );
+    let has_chosen_physics = reader.text(Key::physics).is_some() && physics.processes().next().is_some();
+    for (is_given, source) in [(formulas.force(), "formulas give"), (has_chosen_physics, "`physics` gives")] {
+        if is_given && dynamics.forcing == ForcingInterval::Off {
+            let message = format!("this se_ftype switches off the forcing that {source}");
+            reader.refuse(Key::se_ftype, Complaint::new(message, "set it to 0"));
+        }
     }
     Settings {
         data: data.settings(reader, case.initial.as_ref()),

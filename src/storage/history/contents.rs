@@ -56,8 +56,8 @@ pub fn method(stream: &Stream, content: Content) -> Method {
         _ if stream.grid == Grid::Native || stream.interpolation == Interpolation::Bilinear => {
             Method::Bilinear
         }
-        // As in HOMME, so that tracers keep their bounds. It also keeps `mu_i` at exactly 1.
-        Content::Variable(Variable::Tracer(_) | Variable::MuI) => Method::Bilinear,
+        // As in HOMME, so that tracers keep their bounds. It keeps rain above 0, and `mu_i` at exactly 1.
+        Content::Variable(Variable::Tracer(_) | Variable::Precl | Variable::MuI) => Method::Bilinear,
         Content::Variable(variable)
             if variable.layers() != Layers::Surface && stream.vertical != VerticalAxis::Model =>
         {

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::backend::share_of_cores;
 use crate::config::Reader;
 use crate::config::key::{Key, keys};
 use crate::error::Result;
+use crate::parallel::share_of_cores;
 use crate::parallel::{Communicator, SharedFile};
 use crate::storage::disk::{Draft, cannot_write};
 
@@ -65,7 +65,7 @@ impl Writers {
         let leads = world.all_gather(&[u8::from(machine.is_root())]);
         let leaders = || (0..world.size()).filter(|&rank| leads[rank] == 1).collect();
         let ranks = choice.ranks(world.size()).unwrap_or_else(leaders);
-        Self { ranks, threads: share_of_cores(machine.size()), world: world.clone() }
+        Self { ranks, threads: share_of_cores(&machine), world: world.clone() }
     }
 
     pub fn include_this_rank(&self) -> bool {

@@ -6,8 +6,9 @@ use std::time::Instant;
 use serde::Serialize;
 
 use super::kernels::{KernelTable, median};
-use crate::backend::{Account, share_of_cores};
+use crate::backend::Account;
 use crate::error::{Error, Result};
+use crate::parallel::share_of_cores;
 use crate::simulation::{Console, Due, Simulation, StopRequest, TimeLoop};
 use crate::storage::StreamsDue;
 
@@ -181,8 +182,7 @@ pub fn run_seconds_per_step(simulation: &Simulation, step_seconds: f64, events: 
     let model = step_seconds + total(&|event| event.seconds);
     let writers =
         [0, 1].map(|writer| total(&|event| if event.writer == writer { event.writing_seconds } else { 0.0 }));
-    let has_spare_core =
-        share_of_cores(simulation.ranks.same_machine().size()) > simulation.device.host_threads();
+    let has_spare_core = share_of_cores(&simulation.ranks.same_machine()) > simulation.device.host_threads();
     let own = if has_spare_core {
         writers.into_iter().fold(model, f64::max)
     } else {

@@ -13,6 +13,7 @@ pub struct KernelCost {
     pub launches: f64,
     pub seconds: f64,
     pub bytes: f64,
+    pub compulsory_bytes: f64,
     pub share_of_copy_bandwidth: f64,
     pub messages: f64,
     pub bytes_sent: f64,
@@ -28,6 +29,7 @@ impl KernelCost {
         self.launches += weight * other.launches;
         self.seconds += weight * other.seconds;
         self.bytes += weight * other.bytes;
+        self.compulsory_bytes += weight * other.compulsory_bytes;
         self.messages += weight * other.messages;
         self.bytes_sent += weight * other.bytes_sent;
     }
@@ -48,7 +50,8 @@ impl KernelTable {
             let cost = KernelCost {
                 launches: 1.0,
                 seconds: median(alike.map(|cycle| cycle[index].seconds).collect()),
-                bytes: launch.bytes as f64,
+                bytes: launch.bytes.moved as f64,
+                compulsory_bytes: launch.bytes.compulsory as f64,
                 messages: launch.messages as f64,
                 bytes_sent: launch.bytes_sent as f64,
                 ..KernelCost::default()

@@ -104,20 +104,28 @@ impl std::fmt::Display for Benchmark {
         let total: f64 = self.kernels.iter().map(|kernel| kernel.seconds).sum();
         writeln!(
             out,
-            "{:<20}{:>9}{:>11}{:>9}{:>11}{:>10}{:>10}",
-            "For each step", "launches", "ms", "of step", "MB moved", "of copy", "kB sent"
+            "{:<20}{:>9}{:>11}{:>9}{:>11}{:>12}{:>10}{:>10}",
+            "For each step", "launches", "ms", "of step", "MB moved", "compulsory", "of copy", "kB sent"
         )?;
-        for KernelCost { name, launches, seconds, bytes, share_of_copy_bandwidth, bytes_sent, .. } in
-            &self.kernels
+        for KernelCost {
+            name,
+            launches,
+            seconds,
+            bytes,
+            compulsory_bytes,
+            share_of_copy_bandwidth,
+            bytes_sent,
+            ..
+        } in &self.kernels
         {
             let (milliseconds, of_step, of_copy) =
                 (1e3 * seconds, 100.0 * seconds / total, 100.0 * share_of_copy_bandwidth);
             let launches =
                 if *launches < 0.05 { format!("{launches:.0e}") } else { format!("{launches:.1}") };
-            let (moved, sent) = (bytes / 1e6, bytes_sent / 1e3);
+            let (moved, compulsory, sent) = (bytes / 1e6, compulsory_bytes / 1e6, bytes_sent / 1e3);
             writeln!(
                 out,
-                "{name:<20}{launches:>9}{milliseconds:>11.4}{of_step:>8.1}%{moved:>11.1}{of_copy:>9.0}%{sent:>10.0}"
+                "{name:<20}{launches:>9}{milliseconds:>11.4}{of_step:>8.1}%{moved:>11.1}{compulsory:>12.1}{of_copy:>9.0}%{sent:>10.0}"
             )?;
         }
         if !self.events.is_empty() {
@@ -152,6 +160,18 @@ impl std::fmt::Display for Benchmark {
             self.simulated_years_per_day, self.nanoseconds_per_point
         )?;
         writeln!(out, "Copy         {:.1} GB/s, read plus written", self.copy_bytes_per_second / 1e9)?;
+        let [moved, compulsory] = self
+            .kernels
+            .iter()
+            .fold([0.0; 2], |[a, b], kernel| [a + kernel.bytes, b + kernel.compulsory_bytes]);
+        let at_copy_rate = |bytes: f64| {
+            format!(
+                "{:.1} MB, or {:.4} ms at that rate",
+                bytes / 1e6,
+                1e3 * bytes / self.copy_bytes_per_second
+            )
+        };
+        writeln!(out, "Moved        {}\nCompulsory   {}", at_copy_rate(moved), at_copy_rate(compulsory))?;
         writeln!(
             out,
             "Peak memory  {} on the host, {} on the GPU",

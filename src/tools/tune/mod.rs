@@ -1,6 +1,6 @@
 //! The search for a config's fastest layout.
 //!
-//! Tiles and threads need a new simulation each. Teams change in place, and since kernels are timed
+//! Tiles, walks and threads need a new simulation each. Teams change in place, and since kernels are timed
 //! one by one, a single round tries another size for all of them.
 
 mod report;
@@ -21,7 +21,11 @@ use stopwatch::{Halt, NOISE, Stopwatch};
 /// Most promising first, since time may run out.
 const CPU_TILES: [usize; 6] = [128, 512, 32, 256, 64, 16];
 /// A stage's team is a warp for each element of a tile, and each size compiles the stages anew.
-const GPU_TILES: [usize; 4] = [16, 8, 12, 4];
+const GPU_TILES: [usize; 16] = [16, 8, 15, 14, 12, 4, 13, 7, 11, 10, 5, 9, 6, 3, 2, 1];
+/// The tiles that such a team walks.
+const WALKS: [usize; 10] = [12, 24, 8, 4, 16, 6, 32, 3, 2, 1];
+/// The sweep of the other teams, with its rehearsal, gets about this share of the time.
+const SWEEP_SHARE: u32 = 6;
 
 /// Collective. No layout is begun that would end after the deadline.
 pub fn tune(
@@ -52,10 +56,14 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn run(stopwatch: Stopwatch<'a>, deadline: Instant) -> Result<Tuning, Halt> {
         let mut search = Self::from_given_layout(stopwatch, deadline)?;
-        if !search.on_gpu {
+        if search.on_gpu {
+            search.try_teams()?;
+            search.try_tile_sizes(&GPU_TILES)?;
+            search.try_walks()?;
+        } else {
             search.try_thread_counts()?;
+            search.try_tile_sizes(&CPU_TILES)?;
         }
-        search.try_tile_sizes()?;
         search.confirm_the_fastest()
     }
 
@@ -65,11 +73,11 @@ impl<'a> Search<'a> {
         let (hardware, on_gpu) = (simulation.description.hardware.clone(), simulation.device.is_gpu());
         let plain_cost = begun.elapsed();
         if on_gpu {
-            let allowance = deadline.saturating_duration_since(Instant::now()) / (GPU_TILES.len() as u32 + 2);
+            let allowance = deadline.saturating_duration_since(Instant::now()) / SWEEP_SHARE;
             teams::rehearse(&mut stopwatch, &mut simulation, allowance)?;
         }
         drop(simulation);
-        let (layouts, longest_attempt) = (vec![layout], begun.elapsed());
+        let (layouts, longest_attempt) = (vec![layout], plain_cost);
         Ok(Self { stopwatch, layouts, hardware, on_gpu, deadline, plain_cost, longest_attempt })
     }
 
@@ -86,20 +94,27 @@ impl<'a> Search<'a> {
             .try_for_each(|count| self.attempt(Execution { threads: Threads::Count(count), ..given.clone() }))
     }
 
-    /// On a GPU the given size is tried again, since its teams have not been swept.
-    fn try_tile_sizes(&mut self) -> Result<(), Halt> {
-        let (start, given) = (fastest(&self.layouts).execution.clone(), self.layouts[0].tile_size);
-        let sizes = if self.on_gpu { &GPU_TILES[..] } else { &CPU_TILES[..] };
-        let others = sizes.iter().copied().map(Some).filter(|&size| size != given);
-        for tile_size in self.on_gpu.then_some(given).into_iter().chain(others) {
-            self.attempt(Execution {
-                tile_size,
-                team_size: None,
-                kernel_teams: Vec::new(),
-                ..start.clone()
-            })?;
-        }
+    /// The teams of column and point kernels, which do not depend on the tiles.
+    fn try_teams(&mut self) -> Result<(), Halt> {
+        let Layout { ref execution, tile_size, .. } = self.layouts[0];
+        let execution =
+            Execution { tile_size, team_size: None, kernel_teams: Vec::new(), ..execution.clone() };
+        self.layouts.push(teams::sweep(&mut self.stopwatch, &execution)?);
         Ok(())
+    }
+
+    fn try_tile_sizes(&mut self, sizes: &[usize]) -> Result<(), Halt> {
+        // On a GPU, the teams that the sweep has chosen are free of the config's bounds on the tiles.
+        let start = if self.on_gpu { &self.layouts[1] } else { fastest(&self.layouts) }.execution.clone();
+        let given = self.layouts[0].tile_size;
+        let mut others = sizes.iter().copied().map(Some).filter(|&size| size != given);
+        others.try_for_each(|tile_size| self.attempt(Execution { tile_size, ..start.clone() }))
+    }
+
+    fn try_walks(&mut self) -> Result<(), Halt> {
+        let start = fastest(&self.layouts).execution.clone();
+        let mut others = WALKS.into_iter().map(Some).filter(|&length| length != start.team_tiles);
+        others.try_for_each(|team_tiles| self.attempt(Execution { team_tiles, ..start.clone() }))
     }
 
     /// Adds a layout, with its time or with the reason why it has none.
@@ -112,11 +127,7 @@ impl<'a> Search<'a> {
             self.layouts.push(Layout::untimed(execution, "out of time; see --seconds".into()));
             return Ok(());
         }
-        let timed = if self.on_gpu {
-            teams::sweep(&mut self.stopwatch, &execution)
-        } else {
-            self.stopwatch.time(&execution).map(|(layout, _)| layout)
-        };
+        let timed = self.stopwatch.time(&execution).map(|(layout, _)| layout);
         self.layouts.push(match timed {
             Err(Halt::Error(Error::Input(why))) => Layout::untimed(execution, why),
             timed => timed?,

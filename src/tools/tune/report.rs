@@ -29,6 +29,7 @@ pub struct Layout {
     #[serde(skip)]
     pub execution: Execution,
     pub tile_size: Option<usize>,
+    pub team_tiles: Option<usize>,
     /// As `nthreads` gives them: −1 is all.
     pub threads: i64,
     pub seconds_per_step: Option<f64>,
@@ -49,6 +50,7 @@ impl Layout {
         let threads = if let Threads::Count(count) = execution.threads { count as i64 } else { -1 };
         Self {
             tile_size: execution.tile_size,
+            team_tiles: execution.team_tiles,
             threads,
             execution,
             seconds_per_step: None,
@@ -85,6 +87,9 @@ impl Tuning {
         chosen: Layout,
     ) -> Self {
         let (default_seconds_per_step, improved) = (default.seconds(), chosen.execution != default.execution);
+        // Every later layout has the teams that the sweep found.
+        let swept = layouts.iter().find(|layout| improved && !layout.kernels.is_empty());
+        let chosen = Layout { kernels: swept.map_or(Vec::new(), |layout| layout.kernels.clone()), ..chosen };
         Self { format_version: 1, hardware, ranks, layouts, default_seconds_per_step, improved, chosen }
     }
 
@@ -97,6 +102,7 @@ impl Tuning {
             execution.tile_size.unwrap_or(0)
         );
         text += &format!("  team_size = {}\n", execution.team_size.unwrap_or(0));
+        text += &format!("  team_tiles = {}\n", execution.team_tiles.unwrap_or(0));
         let teams =
             Vec::from_iter(execution.kernel_teams.iter().map(|(name, size)| format!("'{name}={size}'")));
         if !teams.is_empty() {
@@ -110,21 +116,22 @@ impl Display for Tuning {
     fn fmt(&self, out: &mut Formatter) -> Result {
         writeln!(
             out,
-            "{}; {}\n\n   tile  threads  teams     ms a step",
+            "{}; {}\n\n   tile   walk  threads  teams     ms a step",
             counted(self.ranks, "rank"),
             self.hardware
         )?;
         for layout in &self.layouts {
-            let tile = layout.tile_size.map_or("auto".into(), |size| size.to_string());
-            let teams = if layout.kernels.is_empty() { "as given" } else { "best" };
-            write!(out, "{tile:>7}{:>9}  ", layout.threads)?;
+            let [tile, walk] = [layout.tile_size, layout.team_tiles]
+                .map(|size| size.map_or("auto".into(), |size| size.to_string()));
+            let is_given = layout.execution.kernel_teams == self.layouts[0].execution.kernel_teams;
+            let teams = if is_given && layout.kernels.is_empty() { "as given" } else { "best" };
+            write!(out, "{tile:>7}{walk:>7}{:>9}  ", layout.threads)?;
             match &layout.skipped {
                 Some(why) => writeln!(out, "SKIPPED: {why}")?,
                 None => writeln!(out, "{teams:<9}{:>10.4}", 1e3 * layout.seconds())?,
             }
         }
-        let swept = self.layouts.iter().filter(|layout| !layout.kernels.is_empty());
-        if let Some(layout) = swept.min_by(|a, b| a.seconds().total_cmp(&b.seconds())) {
+        if let Some(layout) = self.layouts.iter().find(|layout| !layout.kernels.is_empty()) {
             let tile = layout.tile_size.unwrap_or_default();
             writeln!(out, "\nWith tiles of {tile}, team size:microseconds a step; (default), [best]")?;
             layout.kernels.iter().try_for_each(|kernel| write!(out, "{kernel}"))?;

@@ -104,7 +104,7 @@ impl List<'_> {
 
     fn add_tiles_and_teams(&mut self, gpu: &Result<Trial, String>) {
         let tile = if self.baseline.execution.tile_size == Some(3) { 5 } else { 3 };
-        let trial = laid_out(self.baseline, |e| e.tile_size = Some(tile));
+        let trial = laid_out(self.baseline, |e| (e.tile_size, e.team_tiles) = (Some(tile), Some(tile + 1)));
         self.add(Topic::Tiles, &format!("tiles of {tile} elements"), Ok(trial));
         for (size, tile, twist) in
             [("smallest", 1, Twist::SmallestTeams), ("largest", LARGE_TILE, Twist::LargestTeams)]

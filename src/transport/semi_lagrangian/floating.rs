@@ -101,7 +101,7 @@ impl ColumnKernel for Floating {
         let (flux, target) = (at.spare, at.mass);
         self.mean_flux(
             column,
-            [at.mean, at.edge, at.source, at.fraction],
+            [at.mean, at.edge, at.anchor, at.ghost_reach],
             [at.ppm[0], at.ppm[1], at.ppm[2]],
             flux,
         );

@@ -90,3 +90,20 @@ fn check_tells_the_room_that_the_run_will_take() {
         );
     }
 }
+
+#[test]
+fn with_no_nthreads_a_rank_takes_the_cores_that_are_its_own() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.nl", SMALL);
+    let threads = |ranks: usize, allowance: &str| {
+        let job = sandbox
+            .program("env", ["-u", "ISOBAR_NTHREADS", allowance, &binary(), "run", "a.nl", "--out", "out"]);
+        job.set("nmax=0").ranks(ranks).succeeds();
+        let hardware = sandbox.json("out/report.json")["hardware"].as_str().unwrap().to_owned();
+        hardware.rsplit(' ').nth(1).unwrap().parse::<usize>().unwrap()
+    };
+    let cores = std::thread::available_parallelism().unwrap().get();
+    assert_eq!(threads(1, "SLURM_CPUS_ON_NODE="), cores);
+    assert_eq!(threads(1, "SLURM_CPUS_ON_NODE=1"), 1);
+    assert!(threads(2, "SLURM_CPUS_ON_NODE=") <= cores.div_ceil(2));
+}

@@ -239,6 +239,15 @@ fn data_that_cannot_start_a_run_are_refused_with_the_cause() {
             "it has no latitudes between -90.0° and 0.0°",
         ),
         (with_axis(1, ("level", "", evenly(1.0, 34.0, 5))), "ends at 137 hPa"),
+        (
+            with_axis(1, ("level", "hPa", HECTOPASCALS.map(|level| 100.0 * level).into())),
+            "reaches 100000 hPa",
+        ),
+        (with_axis(1, ("level", "hPa", vec![500.0])), "a start needs the whole atmosphere"),
+        (
+            atmosphere(["t", "u", "v", "z"], &axes.each_ref(), [3, 2, 1], |_, level| 1e5 / level),
+            "may be upside down",
+        ),
         (with_axis(0, ("expver", "", vec![1.0, 5.0])), "2 entries along `expver`"),
     ] {
         data.write(sandbox, "bad.nc", "nc3");
@@ -252,6 +261,15 @@ fn data_that_cannot_start_a_run_are_refused_with_the_cause() {
         "initial_file=two.nc initial_variables=T=heat",
         "found no `heat` for the temperature",
     );
+
+    with_temperature("q", "", |_| 15.0).write(sandbox, "grams.nc", "nc3");
+    is_refused(sandbox, "initial_file=grams.nc qsize=1 moisture=moist", "its humidity reaches 15.0 kg/kg");
+    let dry_start = "initial_file=two.nc initial_variables=T=t physics=moist_held_suarez";
+    is_refused(sandbox, dry_start, "found no humidity");
+    is_refused(sandbox, &format!("{dry_start} se_ftype=-1"), "switches off the forcing that `physics` gives");
+    start(sandbox, "run", "moistened").set(dry_start).set("initial_tracer(1)=0.01").succeeds();
+    let [moist, dry] = ["moistened", "named"].map(|out| state(sandbox, out, "T"));
+    assert!(largest(moist.iter().zip(dry).map(|(moist, dry)| moist - dry)) < 1e-9);
 
     era5().without("z").write(sandbox, "now.nc", "nc3");
     let later = with_axis(0, ("valid_time", "seconds since 1970-01-01", vec![43200.0]));

@@ -128,6 +128,7 @@ fn a_mistake_is_shown_where_it_is_with_the_nearest_name() {
         ("initial_ps = 'T'", "initial_ps cannot use `T`"),
         ("surface_height = 'ps'", "surface_height cannot use `ps`"),
         ("forcing_u = 'sin(t)'", "the time is `time`"),
+        ("forcing_u = 'distance(90, 30)'", "angles are radians"),
         ("forcing_u = 'x'", "a sphere has no `x`"),
         ("forcing_u = 'Q'", "there is no tracer `Q`"),
         ("forcing_tracer(2) = '1'", "forcing_tracer(2) has no tracer"),
@@ -182,6 +183,9 @@ fn what_is_not_finite_is_traced_to_its_formula_and_place_on_any_layout() {
             2,
             "root = 'sqrt(lat - 0.01)' is not finite at level 1, latitude -35.26°",
         ),
+        ("initial_T = '15'", "", 2, "below vtheta_thresh"),
+        ("initial_tracer(1) = '15'", "qsize=1 moisture=moist", 2, "gives a humidity outside 0 to 1"),
+        ("forcing_T = '2*sin(9*lon)*cos(lat)'", "nmax=40", 3, "is held for a cycle of 600 s"),
         ("initial_T = '300 - 500*eta'", "", 2, "is not above 0 K at level"),
         (
             "forcing_T = '1e-9*late'",
@@ -234,4 +238,16 @@ fn the_examples_of_a_mountain_and_a_jet_start_in_balance() {
         let [u, v] = ["u", "v"].map(|name| largest(state(sandbox, example, name)));
         assert!(u > 19.0 && v < 0.01 * u, "{example}: {u} and {v} m/s");
     }
+}
+
+#[test]
+fn the_surface_pressure_of_any_case_follows_a_formula_for_the_ground() {
+    let sandbox = &Sandbox::new();
+    for (out, formula) in [("flat", ""), ("raised", "surface_height = '100'")] {
+        with(sandbox, "run", out, formula).set("test_case=jw_baroclinic").succeeds();
+    }
+    let [ps, ground, temperature] = ["ps", "geos", "T"].map(|name| state(sandbox, "flat", name));
+    let lowest = &temperature[temperature.len() - ps.len()..];
+    let expected = (0..ps.len()).map(|i| ps[i] * ((ground[i] - 980.616) / (287.04 * lowest[i])).exp());
+    assert_near(&state(sandbox, "raised", "ps"), expected, 1e-6);
 }

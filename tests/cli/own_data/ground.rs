@@ -90,7 +90,12 @@ fn ground_that_is_incomplete_or_ambiguous_is_refused() {
     let sandbox = &Sandbox::new();
     let [lat, lon] = &degree_grid();
     let alps = ("lon", "degrees_east", evenly(5.0, 1.0, 12));
+    let aloft = |levels: &[f64]| {
+        Dataset::default().field("z", "m", &[&("level", "hPa", levels.into()), lat, lon], |_| 5e3)
+    };
     for (data, cause) in [
+        (aloft(&[500.0]), "`z` is on a pressure level"),
+        (aloft(&[500.0, 850.0]), "found no ground"),
         (map("topo", "m", |lon, _| if lon == 0.5 { f64::NAN } else { 1.0 }), "`topo` has missing values"),
         (map("z", "", |_, _| 1.0), "it may be a height or a geopotential"),
         (map("sst", "K", |_, _| 290.0), "`sst` is in `K`"),

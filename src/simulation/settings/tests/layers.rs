@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::*;
-use crate::backend::{DeviceChoice, GpuAwareMpi, SimdChoice, Threads};
+use crate::backend::{DeviceChoice, Execution, GpuAwareMpi, SimdChoice, Threads};
 use crate::config::key::Key;
 use crate::dynamics::Duration;
 use crate::storage::{RestartFile, Start};
@@ -84,7 +84,10 @@ fn execution_keys_need_no_quotes() {
     assert_eq!(execution.gpu_aware_mpi, GpuAwareMpi::Off);
     assert_eq!(execution.kernel_teams, [("a".into(), 32), ("b".into(), 128)]);
     assert_eq!(settings("simd=4").execution.simd, SimdChoice::Width(4));
-    assert_eq!(settings("stall_seconds=0").execution, Default::default());
+    assert_eq!(
+        settings("stall_seconds=0").execution,
+        Execution { threads: Threads::All, ..Default::default() }
+    );
     assert_each_refused(&[
         ("simd=3", "one of auto, 1"),
         ("kernel_teams=a", "name=size"),

@@ -14,10 +14,10 @@ pub struct PinnedRun {
 }
 
 pub const PINNED_RUNS: [PinnedRun; 4] = [
-    PinnedRun { name: "wave", namelist: include_str!("wave.nl"), hash: 0xbd94_350e_d78e_c4f4 },
-    PinnedRun { name: "climate", namelist: include_str!("climate.nl"), hash: 0xe3c7_d736_fe35_e10f },
-    PinnedRun { name: "pulse", namelist: include_str!("pulse.nl"), hash: 0x7dec_eb10_f34f_b7e5 },
-    PinnedRun { name: "transport", namelist: include_str!("transport.nl"), hash: 0x29b5_0d02_3352_81f3 },
+    PinnedRun { name: "wave", namelist: include_str!("wave.nl"), hash: 0xfd7d_92fb_dd99_5d79 },
+    PinnedRun { name: "climate", namelist: include_str!("climate.nl"), hash: 0xb2c4_acca_020c_aeb9 },
+    PinnedRun { name: "pulse", namelist: include_str!("pulse.nl"), hash: 0x04f1_d0a6_bea2_6e09 },
+    PinnedRun { name: "transport", namelist: include_str!("transport.nl"), hash: 0xf767_4fd7_19f8_fc5e },
 ];
 
 impl PinnedRun {
