@@ -42,7 +42,7 @@ pub use gradient::Gradient;
 pub use hybrid::Hybrid;
 pub use laplacian::ScalarLaplacian;
 pub use means::{Means, Weight};
-pub use metrics::{CartesianBasis, Diffusivity, Metrics, coriolis_parameter};
+pub use metrics::{CartesianBasis, Diffusion, Diffusivity, Metrics, coriolis_parameter};
 pub use operators::{Operators, divergence};
 pub use parameters::Parameters;
 pub use prescribed::{Flow, Imposition};

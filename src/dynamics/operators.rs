@@ -43,14 +43,22 @@ pub fn divergence<E: Element>(
 }
 
 impl Diffusivity {
+    /// J V∇f.
+    #[inline(always)]
+    fn flux<E: Element>(
+        self,
+        e: E,
+        f: Scalar<impl Formula<R = E::R>>,
+    ) -> Vector<Contravariant, impl Formula<R = E::R>, impl Formula<R = E::R>> {
+        let (xi_xi, xi_zeta, zeta_zeta) = (e.metric(self.0, 0), e.metric(self.0, 1), e.metric(self.0, 2));
+        let slopes = grad(e, f);
+        Vector::new(xi_xi * slopes.0 + xi_zeta * slopes.1, xi_zeta * slopes.0 + zeta_zeta * slopes.1)
+    }
+
     /// J div(V∇f), in weak form.
     #[inline(always)]
     pub fn laplacian<E: Element>(self, e: E, f: Scalar<impl Formula<R = E::R>>) -> Plane<E::R> {
-        let (xi_xi, xi_zeta, zeta_zeta) = (e.metric(self.0, 0), e.metric(self.0, 1), e.metric(self.0, 2));
-        let slopes = grad(e, f);
-        let flux =
-            Vector::new(xi_xi * slopes.0 + xi_zeta * slopes.1, xi_zeta * slopes.0 + zeta_zeta * slopes.1);
-        divergence(e, Derivative::Weak, flux)
+        divergence(e, Derivative::Weak, self.flux(e, f))
     }
 }
 
@@ -181,19 +189,25 @@ impl<E: Element> Operators<'_, E> {
         divergence(self.e, Derivative::Strong, flow)
     }
 
-    /// J(mass + div v) + rest. The mass joins the sum late, so that few roundings are of its size.
+    /// J(mass + div v), plus the [`laplacian`](Self::laplacian) of what is `diffused`. The mass joins the sum late, so that
+    /// few roundings are of its size.
     #[inline(always)]
     pub fn mass_plus_div(
         self,
         mass: Plane<E::R>,
         flow: Vector<Contravariant, impl Formula<R = E::R>, impl Formula<R = E::R>>,
-        rest: Option<Plane<E::R>>,
+        diffused: Option<(Diffusion, Scalar<impl Formula<R = E::R>>)>,
     ) -> Plane<E::R> {
-        let along_zeta = match rest {
-            Some(rest) => self.e.along_zeta(Derivative::Strong, flow.1, rest),
-            None => self.e.along_zeta(Derivative::Strong, flow.1, nothing()),
+        let (e, mass) = (self.e, self.jacobian() * mass);
+        let Some((diffusion, f)) = diffused else {
+            return e.along_xi(
+                Derivative::Strong,
+                flow.0,
+                mass + e.along_zeta(Derivative::Strong, flow.1, nothing()),
+            );
         };
-        self.e.along_xi(Derivative::Strong, flow.0, self.jacobian() * mass + along_zeta)
+        let flux = diffusion.diffusivity.flux(e, f);
+        e.both_along_xi(flow.0, flux.0, mass + e.both_along_zeta(flow.1, flux.1, nothing()))
     }
 
     /// J (b·∇)c, where `flow` is that of b. It is taken of each Cartesian component of c.

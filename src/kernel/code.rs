@@ -127,7 +127,7 @@ pub enum Operation {
 
     /// One point of a line.
     Point(usize),
-    /// The second operand plus the derivative of the first across the lines.
+    /// The third operand plus the derivative of the first across the lines, with the second on the diagonal.
     AlongXi(Derivative),
     /// The operand summed over the lines with their quadrature weights.
     ElementSum,

@@ -33,11 +33,11 @@ pub fn weighted_line<R: Real>(f: [R; NP]) -> R {
 }
 
 /// `onto` plus the derivative of one line of points, in the order of [`PARTNERS`]. Terms on a zero
-/// diagonal are left out if `skip_zeros`, which backends do along ζ only.
+/// diagonal are left out if `skip_zeros`, which backends do along ζ only. The diagonal's terms are taken of `own`.
 #[inline(always)]
 pub fn apply_to_line<R: Real>(
     derivative: Derivative,
-    f: [R; NP],
+    [f, own]: [[R; NP]; 2],
     onto: [R; NP],
     skip_zeros: bool,
 ) -> [R; NP] {
@@ -45,9 +45,17 @@ pub fn apply_to_line<R: Real>(
     for partner in PARTNERS {
         for i in 0..NP {
             if !(skip_zeros && matrix[i][i ^ partner] == 0.0) {
-                result[i] = f[i ^ partner].mul_add(R::lit(matrix[i][i ^ partner]), result[i]);
+                let value = if partner == 0 { own[i] } else { f[i ^ partner] };
+                result[i] = value.mul_add(R::lit(matrix[i][i ^ partner]), result[i]);
             }
         }
     }
     result
+}
+
+/// What [`apply_to_line`] takes for the strong derivative of one value plus the weak one of another. The two matrices
+/// differ only in the sign of their diagonals.
+#[inline(always)]
+pub fn strong_and_weak<R: Real>(strong: R, weak: R) -> [R; 2] {
+    [strong + weak, strong - weak]
 }

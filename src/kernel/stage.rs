@@ -63,6 +63,20 @@ pub trait Element: Copy {
         onto: Scalar<impl Formula<R = Self::R>>,
     ) -> Plane<Self::R>;
 
+    /// `onto` plus the strong derivative of one formula and the weak one of another, for the cost of one.
+    fn both_along_xi(
+        self,
+        strong: Scalar<impl Formula<R = Self::R>>,
+        weak: Scalar<impl Formula<R = Self::R>>,
+        onto: Scalar<impl Formula<R = Self::R>>,
+    ) -> Plane<Self::R>;
+    fn both_along_zeta(
+        self,
+        strong: Scalar<impl Formula<R = Self::R>>,
+        weak: Scalar<impl Formula<R = Self::R>>,
+        onto: Scalar<impl Formula<R = Self::R>>,
+    ) -> Plane<Self::R>;
+
     /// 36 times the GLL quadrature, whose weights along a line are then 1, 5, 5 and 1.
     fn quadrature(self, f: &Plane<Self::R>) -> Self::R;
     /// The extrema over the element. A zero is always +0, so that their order does not matter.

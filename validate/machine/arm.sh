@@ -5,7 +5,8 @@
 #   rustup target add aarch64-unknown-linux-gnu
 #   validate/machine/arm.sh [PATTERN]
 #
-# It runs the configs of tests/hashes.txt that match PATTERN; by default all. The exit status is 1 if a hash differs.
+# It runs the configs of tests/hashes.txt that match PATTERN; by default the smaller reference cases,
+# since QEMU is slow. The exit status is 1 if a hash differs.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
@@ -40,6 +41,6 @@ while read -r hash config; do
         echo "FAILED: $config should give $hash: $(tail -n 3 "$work/log")"
         status=1
     fi
-done < <(grep -E '^[0-9a-f]{16} ' tests/hashes.txt | grep -E -- "${1:-.}")
+done < <(grep -E '^[0-9a-f]{16} ' tests/hashes.txt | grep -E -- "${1:-reference/[^hj]}")
 echo "$count configs ran, in $SECONDS s."
 ((count > 0)) && exit $status

@@ -12,7 +12,7 @@ use super::chunk::{Chunk, PLACES};
 use super::lookahead::Beats;
 use super::simd::{Simd, shared_if_compact};
 use crate::halo::Neighbours;
-use crate::kernel::line::{Derivative, INNER_WEIGHT, apply_to_line, weighted_line};
+use crate::kernel::line::{Derivative, INNER_WEIGHT, apply_to_line, strong_and_weak, weighted_line};
 use crate::kernel::{Cells, Element, Field, Formula, Int, Metric, Plane, Scalar, Table};
 use crate::numerics::gll::{NP, POINTS};
 
@@ -53,15 +53,18 @@ impl<V: Simd> CpuElement<'_, V> {
         unsafe { V::load(self.at.cells.add(cells.0.of_tracer(self.tracer) + row * V::LANES)) }
     }
 
+    /// `f` gives a point's value for the other points of its line, and that for itself.
     #[inline(always)]
     fn along<const STEP: usize>(
         self,
         derivative: Derivative,
-        f: Scalar<impl Formula<R = V>>,
+        f: impl Fn(usize) -> [V; 2],
         onto: Scalar<impl Formula<R = V>>,
     ) -> Plane<V> {
         if V::COMPACT {
-            return along_shared::<V, STEP>(derivative, &self.hold(f), &self.hold(onto));
+            let mut held = [[V::zero(); 2]; POINTS];
+            self.each_point(|p| held[p] = f(p));
+            return along_shared::<V, STEP>(derivative, &held, &self.hold(onto));
         }
         along_lines::<V, STEP>(derivative, f, onto)
     }
@@ -71,16 +74,17 @@ impl<V: Simd> CpuElement<'_, V> {
 #[inline(always)]
 fn along_lines<V: Simd, const STEP: usize>(
     derivative: Derivative,
-    f: Scalar<impl Formula<R = V>>,
+    f: impl Fn(usize) -> [V; 2],
     onto: Scalar<impl Formula<R = V>>,
 ) -> Plane<V> {
     let mut result = Scalar([V::zero(); POINTS]);
     unrolled!(V, for line in [0 1 2 3] {
         let first = line * NP / STEP;
         let [a, b, c, d] = [first, first + STEP, first + 2 * STEP, first + 3 * STEP];
+        let [f, g, h, i] = [f(a), f(b), f(c), f(d)];
         [result[a], result[b], result[c], result[d]] = apply_to_line(
             derivative,
-            [f.at(a), f.at(b), f.at(c), f.at(d)],
+            [[f[0], g[0], h[0], i[0]], [f[1], g[1], h[1], i[1]]],
             [onto.at(a), onto.at(b), onto.at(c), onto.at(d)],
             STEP == NP,
         );
@@ -91,10 +95,10 @@ fn along_lines<V: Simd, const STEP: usize>(
 #[inline(never)]
 fn along_shared<V: Simd, const STEP: usize>(
     derivative: Derivative,
-    f: &Plane<V>,
+    f: &[[V; 2]; POINTS],
     onto: &Plane<V>,
 ) -> Plane<V> {
-    along_lines::<V, STEP>(derivative, *f, *onto)
+    along_lines::<V, STEP>(derivative, |p| f[p], *onto)
 }
 
 /// Combines the 16 points with a method, in pairs, so that few steps wait on one another.
@@ -193,7 +197,12 @@ impl<V: Simd> Element for CpuElement<'_, V> {
         onto: Scalar<impl Formula<R = V>>,
     ) -> Plane<V> {
         self.beats.beat::<V>();
-        self.along::<1>(derivative, f, onto)
+        self.along::<1>(
+            derivative,
+            #[inline(always)]
+            |p| [f.at(p); 2],
+            onto,
+        )
     }
 
     #[inline(always)]
@@ -203,7 +212,43 @@ impl<V: Simd> Element for CpuElement<'_, V> {
         f: Scalar<impl Formula<R = V>>,
         onto: Scalar<impl Formula<R = V>>,
     ) -> Plane<V> {
-        self.along::<NP>(derivative, f, onto)
+        self.along::<NP>(
+            derivative,
+            #[inline(always)]
+            |p| [f.at(p); 2],
+            onto,
+        )
+    }
+
+    #[inline(always)]
+    fn both_along_xi(
+        self,
+        strong: Scalar<impl Formula<R = V>>,
+        weak: Scalar<impl Formula<R = V>>,
+        onto: Scalar<impl Formula<R = V>>,
+    ) -> Plane<V> {
+        self.beats.beat::<V>();
+        self.along::<1>(
+            Derivative::Strong,
+            #[inline(always)]
+            |p| strong_and_weak(strong.at(p), weak.at(p)),
+            onto,
+        )
+    }
+
+    #[inline(always)]
+    fn both_along_zeta(
+        self,
+        strong: Scalar<impl Formula<R = V>>,
+        weak: Scalar<impl Formula<R = V>>,
+        onto: Scalar<impl Formula<R = V>>,
+    ) -> Plane<V> {
+        self.along::<NP>(
+            Derivative::Strong,
+            #[inline(always)]
+            |p| strong_and_weak(strong.at(p), weak.at(p)),
+            onto,
+        )
     }
 
     #[inline(always)]

@@ -40,8 +40,8 @@ __device__ const Quad DERIVATIVE_ROWS[4] = DERIVATIVE_ROW_VALUES;
 
 DEVICE real partner(real f, unsigned line) { return __shfl_xor_sync(WHOLE_WARP, f, 8 * line); }
 
-DEVICE real across_threads(const Quad& row, real diagonal, real f, real onto) {
-  return fma(f, diagonal, fma(partner(f, 3), row.z, fma(partner(f, 2), row.y, fma(partner(f, 1), row.x, onto))));
+DEVICE real across_threads(const Quad& row, real diagonal, real f, real own, real onto) {
+  return fma(own, diagonal, fma(partner(f, 3), row.z, fma(partner(f, 2), row.y, fma(partner(f, 1), row.x, onto))));
 }
 
 DEVICE real element_sum(real f) {

@@ -5,7 +5,7 @@ use super::tape::{self, RecordedLoop, effect, value};
 use crate::kernel::arrays::{Cells, Field, Metric, Surface, Table};
 use crate::kernel::code::{Address, Body, Code, Extreme, Operation, Over, Type};
 use crate::kernel::formula::{Formula, Plane, Scalar};
-use crate::kernel::line::{Derivative, apply_to_line, weighted_line};
+use crate::kernel::line::{Derivative, apply_to_line, strong_and_weak, weighted_line};
 use crate::kernel::point::Point;
 use crate::kernel::precision::Precision;
 use crate::kernel::primitives::Primitives;
@@ -79,7 +79,10 @@ impl Element for RecordedElement {
         f: Scalar<impl Formula<R = Symbol>>,
         onto: Scalar<impl Formula<R = Symbol>>,
     ) -> Plane<Symbol> {
-        plane!(self, |p| real(Operation::AlongXi(derivative), &[f.at(p).0, onto.at(p).0]))
+        plane!(self, |p| {
+            let f = f.at(p).0;
+            real(Operation::AlongXi(derivative), &[f, f, onto.at(p).0])
+        })
     }
 
     fn along_zeta(
@@ -88,7 +91,30 @@ impl Element for RecordedElement {
         f: Scalar<impl Formula<R = Symbol>>,
         onto: Scalar<impl Formula<R = Symbol>>,
     ) -> Plane<Symbol> {
-        self.along_line(derivative, self.hold(f), self.hold(onto))
+        self.along_line(derivative, [self.hold(f); 2], self.hold(onto))
+    }
+
+    fn both_along_xi(
+        self,
+        strong: Scalar<impl Formula<R = Symbol>>,
+        weak: Scalar<impl Formula<R = Symbol>>,
+        onto: Scalar<impl Formula<R = Symbol>>,
+    ) -> Plane<Symbol> {
+        plane!(self, |p| {
+            let [f, own] = strong_and_weak(strong.at(p), weak.at(p));
+            real(Operation::AlongXi(Derivative::Strong), &[f.0, own.0, onto.at(p).0])
+        })
+    }
+
+    fn both_along_zeta(
+        self,
+        strong: Scalar<impl Formula<R = Symbol>>,
+        weak: Scalar<impl Formula<R = Symbol>>,
+        onto: Scalar<impl Formula<R = Symbol>>,
+    ) -> Plane<Symbol> {
+        let mut both = [self.blank(); 2];
+        self.each_point(|p| [both[0][p], both[1][p]] = strong_and_weak(strong.at(p), weak.at(p)));
+        self.along_line(Derivative::Strong, both, self.hold(onto))
     }
 
     fn quadrature(self, f: &Plane<Symbol>) -> Symbol {
@@ -130,9 +156,14 @@ impl Element for RecordedElement {
 
 impl RecordedElement {
     #[inline(never)]
-    fn along_line(self, derivative: Derivative, f: Plane<Symbol>, onto: Plane<Symbol>) -> Plane<Symbol> {
-        let [f, onto] = [f, onto].map(|plane| [plane[0], plane[1], plane[2], plane[3]]);
-        let line = apply_to_line(derivative, f, onto, true);
+    fn along_line(
+        self,
+        derivative: Derivative,
+        [f, own]: [Plane<Symbol>; 2],
+        onto: Plane<Symbol>,
+    ) -> Plane<Symbol> {
+        let [f, own, onto] = [f, own, onto].map(|plane| [plane[0], plane[1], plane[2], plane[3]]);
+        let line = apply_to_line(derivative, [f, own], onto, true);
         plane!(self, |p| line[p])
     }
 }

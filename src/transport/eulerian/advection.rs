@@ -3,8 +3,8 @@
 use super::limiters::{self, AirMass};
 use super::preparation::ElementRange;
 use crate::dynamics::settings::Limiter;
-use crate::dynamics::{Means, Metrics, Operators};
-use crate::kernel::{Element, Field, Given, Node, Plane, Real, Stage};
+use crate::dynamics::{Diffusion, Means, Metrics, Operators};
+use crate::kernel::{Element, Field, Formula, Given, Node, Real, Scalar, Stage};
 
 /// The thickness that the mean flux leaves at the start of each stage: dpⁿ − i·h div Ū.
 pub struct StageThickness {
@@ -120,10 +120,14 @@ impl Stage for Advection {
 }
 
 impl Advection {
-    /// −3hν J∇²(first Laplacian), for a tracer or for the air.
+    /// −3hν times the first Laplacian of a tracer or of the air, whose own Laplacian damps it.
     #[inline(always)]
-    fn damping<E: Element>(&self, e: Operators<E>, first_laplacian: Option<Field>) -> Option<Plane<E::R>> {
+    fn damping<E: Element>(
+        &self,
+        e: Operators<E>,
+        first_laplacian: Option<Field>,
+    ) -> Option<(Diffusion, Scalar<impl Formula<R = E::R>>)> {
         let (viscosity, field) = self.viscosity.zip(first_laplacian)?;
-        Some(e.laplacian(self.metrics.hyperviscosity, e.given(-viscosity.damping) * e.field(field)))
+        Some((self.metrics.hyperviscosity, e.given(-viscosity.damping) * e.field(field)))
     }
 }

@@ -14,8 +14,8 @@ pub struct PinnedRun {
 }
 
 pub const PINNED_RUNS: [PinnedRun; 4] = [
-    PinnedRun { name: "wave", namelist: include_str!("wave.nl"), hash: 0xfd7d_92fb_dd99_5d79 },
-    PinnedRun { name: "climate", namelist: include_str!("climate.nl"), hash: 0xb2c4_acca_020c_aeb9 },
+    PinnedRun { name: "wave", namelist: include_str!("wave.nl"), hash: 0xabeb_e907_4ba6_4775 },
+    PinnedRun { name: "climate", namelist: include_str!("climate.nl"), hash: 0xa1e3_07a7_9d00_17c1 },
     PinnedRun { name: "pulse", namelist: include_str!("pulse.nl"), hash: 0x04f1_d0a6_bea2_6e09 },
     PinnedRun { name: "transport", namelist: include_str!("transport.nl"), hash: 0xf767_4fd7_19f8_fc5e },
 ];
