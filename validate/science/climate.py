@@ -11,7 +11,7 @@ PRODUCTS = {"UV": ("Uw", "Vw"), "VT": ("Vw", "T"), "TT": ("T", "T"), "UU": ("Uw"
 
 
 def measure(model: Model, full: bool) -> Data:
-    """Eddies are the departures from the mean over longitude and over each stretch of the run, on model levels."""
+    """Eddies are departures from the mean over longitude and each stretch of the run, on model levels."""
     ne, levels, stretch, days = (30, 30, 200, 1200) if full else (7, 12, 120, 240)
     keys = {
         "test_case": "held_suarez0",

@@ -8,10 +8,11 @@ use cudarc::driver::{result as cuda, sys};
 
 use super::compiler::Target;
 use super::driver::{Outcome, failure};
+use super::layout::LANES;
 use super::library::{start_driver, target_for};
 use super::printer::{Printed, print};
 use super::seating::{Uuid, seats};
-use super::source::{self, LANES, LARGEST_TILE};
+use super::source::{self, LARGEST_TILE};
 use super::tile_tables::TileExtent;
 use crate::backend::Program;
 use crate::backend::program::Task;

@@ -2,9 +2,10 @@
 
 use super::compiler::Target;
 use super::driver::{Function, Module, Outcome, Stream, failure};
+use super::layout::LANES;
 use super::printer::{Argument, Printed, index_in, print};
 use super::resident::Resident;
-use super::source::{self, ColumnCut, LANES, Source, StageCut};
+use super::source::{self, ColumnCut, Source, StageCut};
 use super::tile_tables::TileExtent;
 use super::walk::{Region, Tour};
 use super::{Gpu, compiler};

@@ -2,10 +2,10 @@
 
 use super::driver::{Buffer, Function, Grid, Outcome, Stream};
 use super::kernels::{Frame, Kernels, Loaded};
+use super::layout::{LANES, PIECE_BYTES};
 use super::reductions::Reductions;
 use super::resident::{LEDGER_HEAD, Resident};
-use super::source::{LANES, TEAMS_PER_TERM};
-use super::tile_tables::PIECE_BYTES;
+use super::source::TEAMS_PER_TERM;
 use super::walk::{Region, Walks};
 use crate::backend::program::{Launch, Work};
 use crate::backend::teams::Team;

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::ptr;
 
-use super::source::LANES;
+use super::layout::LANES;
 use crate::kernel::{Address, Body, Code, Loop, Over, Profile, ProfileLevel, Site, Statement, Usage};
 
 /// A kernel with more profiles than this is large.

@@ -1,5 +1,6 @@
 //! Sets a printed kernel into its frame of CUDA C.
 
+use super::layout::LANES;
 use super::printer::Printed;
 use super::profiles::Profiles;
 use super::tile_tables::TileExtent;
@@ -9,8 +10,6 @@ use crate::kernel::{Code, Precision, Profile, Type, Usage, Value};
 use crate::numerics::ExactSum;
 use crate::numerics::gll::{DERIVATIVE, NP, POINTS};
 
-/// Adjacent levels stored together: 64 bytes, and a quarter of a warp.
-pub const LANES: usize = 8;
 /// A stage has a warp for each element of a tile.
 pub const LARGEST_TILE: usize = 16;
 /// Registers for a thread. A stage's fill a multiprocessor with the largest tile; column kernels do
@@ -26,6 +25,13 @@ const LARGE_COLUMN_REGISTERS: usize = 64;
 const MANY_TOTALS: usize = 6;
 /// The teams that share each term of a reduction.
 pub const TEAMS_PER_TERM: usize = 64;
+
+const STAGE_FRAME: &str = concat!(
+    include_str!("tile.cu"),
+    include_str!("element.cu"),
+    include_str!("node.cu"),
+    include_str!("stage.cu")
+);
 
 /// A translation unit, and the registers that a thread of it may use.
 #[derive(Clone, PartialEq)]
@@ -45,7 +51,7 @@ pub fn teams_in_shared_memory(bytes: usize, room: usize) -> usize {
 pub struct StageCut {
     /// The tracers whose fields are in shared memory at once.
     ring: usize,
-    /// The size of `Scratch` in stage.cu.
+    /// The size of `Scratch` in tile.cu.
     pub bytes: usize,
 }
 
@@ -143,7 +149,7 @@ pub fn of(task: &Task, printed: &Printed, tile: TileExtent, precision: Precision
         Work::Stage(..) => {
             let is_light = printed.prelude.is_none() && printed.inputs.common.len() <= 1;
             let registers = if is_light { LIGHT_STAGE_REGISTERS } else { STAGE_REGISTERS };
-            (stage_definitions(printed, usage, tile, precision, room), include_str!("stage.cu"), registers)
+            (stage_definitions(printed, usage, tile, precision, room), STAGE_FRAME, registers)
         }
         Work::Point(ref code, _) => {
             let registers = (POINT_REGISTERS + held_words(code)).next_multiple_of(8).min(STAGE_REGISTERS);

@@ -4,15 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::source::LANES;
+use super::layout::{LANES, PIECE_BYTES};
 use crate::backend::workload::Workload;
 use crate::halo::{NO_PART, Neighbours, Plan, Tile};
 use crate::kernel::Precision;
 use crate::numerics::gll::{NP, POINTS};
 use crate::parallel::Communicator;
 
-/// The bytes that a thread copies at once.
-pub const PIECE_BYTES: usize = 16;
 const HEAD_WORDS: usize = 8;
 
 /// The most that any tile holds, which kernels are compiled for.
@@ -67,7 +65,7 @@ impl TileExtent {
         NP * self.elements
     }
 
-    /// The size of `Tile` in stage.cu.
+    /// The size of `Tile` in tile.cu.
     pub fn table_bytes(&self, precision: Precision) -> usize {
         let words = HEAD_WORDS + self.nodes + self.cells + 2 * self.departures + self.arrivals();
         let places = self.elements * (POINTS + self.neighbours) + 4 * self.nodes;
@@ -114,7 +112,7 @@ impl List {
     }
 }
 
-/// The twins of `Tile` in stage.cu, one after the other.
+/// The twins of `Tile` in tile.cu, one after the other.
 #[derive(Default)]
 pub struct Tables(pub Vec<u8>);
 

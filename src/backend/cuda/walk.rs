@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::driver::{Buffer, Outcome, Stream};
-use super::source::LANES;
+use super::layout::LANES;
 use super::tile_tables::{Dealings, Tables, TileExtent};
 use crate::backend::workload::Workload;
 use crate::halo::{NO_PART, Tiling};
@@ -78,7 +78,7 @@ pub struct Walks {
     pub length: usize,
     pub tiles: usize,
     pub tables: Buffer,
-    /// The nodes that no team finishes, each as `rim` in stage.cu takes it.
+    /// The nodes that no team finishes, each as `rim` in node.cu takes it.
     pub rim_nodes: usize,
     pub rim: Buffer,
 }
