@@ -102,6 +102,10 @@ impl Tiling {
         self.rim.last().map_or(0, |&[_, slots]| slots as usize)
     }
 
+    pub fn rim_parts_of(&self, tile: &Tile) -> &[[u32; 2]] {
+        &self.rim_parts[tile.first_rim_part as usize..][..tile.rim_parts as usize]
+    }
+
     pub fn rim_nodes(&self) -> usize {
         self.rim.len() - 1
     }

@@ -1,8 +1,6 @@
 //! The air of the initial files, on the model's ground and levels.
 
-use std::ops::RangeInclusive;
-
-use super::meaning::Role;
+use super::meaning::{Role, SURFACE_PRESSURES};
 use super::profiles::{Profile, Profiles};
 use super::sampler::Sampler;
 use crate::cases::{InitialAir, InitialColumn, InitialFiles, InitialState};
@@ -14,9 +12,6 @@ use crate::storage::Run;
 
 /// Weather alone leaves the lowest surface pressure above this share of the highest.
 const LEAST_WITHOUT_MOUNTAINS: f64 = 0.8;
-
-/// Pa.
-const SURFACE_PRESSURES: RangeInclusive<f64> = 1e4..=2e5;
 
 /// What a run makes of the files' humidity.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,8 +40,9 @@ impl Atmosphere {
         let mut data = Sampler::open(run, files)?;
         let temperature = data.scalar(Role::Temperature)?.ok_or_else(|| data.lacks(Role::Temperature))?;
         let (surface_pressure, own_pressure) = surface_pressures(run, &mut data, &temperature, ground)?;
+        let [lowest, highest] = SURFACE_PRESSURES;
         if let Some(impossible) =
-            run.world.extremes(&surface_pressure).into_iter().find(|ps| !SURFACE_PRESSURES.contains(ps))
+            run.world.extremes(&surface_pressure).into_iter().find(|ps| !(lowest..=highest).contains(ps))
         {
             return Err(data.error(format!(
                 "it gives a surface pressure of {:.0} hPa; its levels may be upside down, or in other units than they say",

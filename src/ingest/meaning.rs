@@ -19,6 +19,8 @@ pub enum Role {
     Ground,
 }
 
+/// The least and the most that are possible, in Pa.
+pub const SURFACE_PRESSURES: [f64; 2] = [1e4, 2e5];
 const CELSIUS: [&str; 6] = ["c", "°c", "degc", "degreec", "degreesc", "celsius"];
 const FREEZING: f64 = 273.15;
 /// Without units, variables of these names are geopotentials and not heights.
@@ -91,7 +93,7 @@ impl Role {
             Self::Temperature => (Unit::KELVIN, "K", [80.0, 600.0]),
             Self::Eastward | Self::Northward => (Unit::SPEED, "m/s", [-400.0, 400.0]),
             Self::Tracer(_) => (Unit::ONE, "kg/kg", [-1e3, 1e3]),
-            Self::SurfacePressure | Self::SeaLevelPressure => (Unit::PASCAL, "Pa", [1e4, 2e5]),
+            Self::SurfacePressure | Self::SeaLevelPressure => (Unit::PASCAL, "Pa", SURFACE_PRESSURES),
             Self::Geopotential => (Unit::GEOPOTENTIAL, "m2/s2", [-5e4, 2e6]),
             Self::Ground => (Unit::GEOPOTENTIAL, "m2/s2", [-1.2e5, 3e5]),
         };

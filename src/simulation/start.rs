@@ -174,6 +174,9 @@ impl Simulation {
             let impossible = upload.values_of(vapour).iter().position(|q| !(0.0..1.0).contains(q));
             refuse(vapour, impossible, "gives a humidity outside 0 to 1 kg/kg")?;
         }
+        if formulas.find(Purpose::Initial(Variable::T)).is_none() {
+            return Ok(());
+        }
         refuse(Variable::T, air.iter().position(|air| air.temperature <= 0.0), "is not above 0 K")?;
         let floor = model.core.parameters.dynamics.theta_floor;
         let too_cold = air.iter().position(|air| air.theta_dp() < floor * air.dp);

@@ -59,7 +59,7 @@ impl Schedule {
         let place = |part: usize| offset(blocks[part / POINTS] * POINTS + part % POINTS);
 
         let mut departures = vec![Vec::new(); blocks.len()];
-        for &[part, slot] in &tiling.rim_parts[tile.first_rim_part as usize..][..tile.rim_parts as usize] {
+        for &[part, slot] in tiling.rim_parts_of(tile) {
             departures[part as usize / POINTS].push([place(part as usize), offset(slot as usize)]);
         }
         let (mut recency, mut unfinished) = (Recency::new(lanes), tile.first_node);

@@ -62,8 +62,7 @@ impl Tiles<'_> {
         let (tile, chunk, batch) =
             Division::new(usage, memory.shape.lanes).item(item.min(self.items.end - 1), usage.members);
         let (tile, at) = (plan.tiling.tiles[tile], Chunk::new(self.memory, usage, self.arena, chunk, batch));
-        let rows = tile.first_element as usize..(tile.first_element + tile.elements) as usize;
-        Item { rows, at, lookahead: Lookahead::new(memory, usage, at, beats) }
+        Item { rows: tile.element_rows(), at, lookahead: Lookahead::new(memory, usage, at, beats) }
     }
 
     /// The tables of the element in this row, which the fields push out of the cache between chunks.

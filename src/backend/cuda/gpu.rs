@@ -133,7 +133,7 @@ impl Gpu {
 
     /// The shared memory that a team can have on every rank's GPU. Collective.
     pub fn common_room(&self, ranks: &Communicator) -> usize {
-        ranks.all_gather(&[self.shared_bytes_per_team]).into_iter().fold(usize::MAX, usize::min)
+        ranks.least(self.shared_bytes_per_team)
     }
 
     /// Tiles of at most the configured size, and no larger than the stages' teams and shared memory
@@ -153,9 +153,8 @@ impl Gpu {
         );
         let teams = stages().filter_map(|task| Team::requested(task.name, true, execution));
         let requested = teams.map(|threads| threads / Team::WARP).chain(execution.tile_size).min();
-        let least_of_all = |own: usize| ranks.all_gather(&[own]).into_iter().fold(own, usize::min);
         let (mut size, room) =
-            (least_of_all(requested.unwrap_or(default).clamp(1, LARGEST_TILE)), self.common_room(ranks));
+            (ranks.least(requested.unwrap_or(default).clamp(1, LARGEST_TILE)), self.common_room(ranks));
         loop {
             let plan = Plan::new(mesh, size);
             let largest = TileExtent::of(&plan, ranks);

@@ -154,7 +154,7 @@ fn walk(
     // For each tile, its parts of each rim node, as their places and slots.
     let parts = Vec::from_iter(tiling.tiles[tiles].iter().map(|tile| {
         let mut parts = BTreeMap::<usize, Vec<[u32; 2]>>::new();
-        for &[place, slot] in &tiling.rim_parts[tile.first_rim_part as usize..][..tile.rim_parts as usize] {
+        for &[place, slot] in tiling.rim_parts_of(tile) {
             parts.entry(node_of(tiling, slot)).or_default().push([place, slot]);
         }
         parts

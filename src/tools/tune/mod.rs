@@ -87,7 +87,7 @@ impl<'a> Search<'a> {
         let [own, all] = [given.threads, Threads::All].map(|threads| {
             let hardware = Hardware::select(&Execution { threads, ..given.clone() }, ranks);
             let threads = hardware.ok().and_then(|hardware| hardware.threads()).unwrap_or(1);
-            ranks.all_gather(&[threads]).into_iter().fold(threads, usize::min)
+            ranks.least(threads)
         });
         let mut counts = [all, all / 2, all / 4].into_iter().filter(|&count| count > 0 && count != own);
         counts
