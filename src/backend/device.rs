@@ -1,5 +1,6 @@
 //! A program, allocated and compiled on one rank's processor.
 
+use super::staging::Staging;
 use super::traffic::Traffic;
 use crate::numerics::WindowSum;
 use std::rc::Rc;
@@ -17,7 +18,7 @@ use super::workload::Workload;
 use super::{Hardware, Launch, Program, Team};
 use crate::error::{Error, Result};
 use crate::halo::Plan;
-use crate::kernel::{Precision, Tenants, Totals, split_tagged_place};
+use crate::kernel::{Tenants, Totals, split_tagged_place};
 use crate::mesh::LocalMesh;
 use crate::parallel::{Communicator, Courier};
 
@@ -75,7 +76,7 @@ pub struct Device {
     /// This rank's, and all ranks'.
     group_sums: [Vec<WindowSum>; 2],
     /// Room for one surface or table, in the arena's order.
-    pub(super) staging: Vec<f64>,
+    pub(super) staging: Staging,
 }
 
 impl Device {
@@ -90,7 +91,7 @@ impl Device {
     ) -> Result<Self> {
         program.verdict()?;
         program.check_team_names(execution)?;
-        assert_eq!(program.shape.precision, Precision::Double, "arenas and messages hold doubles");
+        ranks.agree(program.shape.check_size())?;
         let workload = Rc::new(Workload::new(program, plan, mesh));
         let threads = hardware.threads();
         let backend: Result<Box<dyn Backend>> = match hardware.0 {
@@ -115,7 +116,7 @@ impl Device {
             refused: None,
             timed: None,
             group_sums: [(); 2].map(|()| vec![WindowSum::default(); workload.program.group_sums]),
-            staging: Vec::with_capacity(shape.nodes.max(shape.chunks() * shape.lanes)),
+            staging: Staging::with_capacity(shape.nodes.max(shape.chunks() * shape.lanes)),
         };
         let requests = device
             .teams()

@@ -6,6 +6,7 @@ use super::cuda::{self, Gpu, Seat};
 use super::settings::{DeviceChoice, Execution, Threads};
 use crate::error::{Error, Result};
 use crate::halo::{Patches, Plan, Rings, tree, with_border_to_itself};
+use crate::kernel::Precision;
 use crate::mesh::LocalMesh;
 use crate::parallel::{Communicator, share_of_cores};
 
@@ -25,7 +26,7 @@ pub struct Hardware(pub(super) Processor);
 
 impl Hardware {
     /// Collective. `auto` takes GPUs only if every rank has one.
-    pub fn select(execution: &Execution, ranks: &Communicator) -> Result<Self> {
+    pub fn select(execution: &Execution, precision: Precision, ranks: &Communicator) -> Result<Self> {
         let machine = ranks.same_machine();
         if execution.device != DeviceChoice::Cpu {
             match Gpu::open(&machine, ranks) {
@@ -35,7 +36,7 @@ impl Hardware {
                 Err(_) => {}
             }
         }
-        let isa = ranks.agree(Isa::select(execution.simd).map_err(Error::input))?;
+        let isa = ranks.agree(Isa::select(execution.simd, precision).map_err(Error::input))?;
         let threads = match execution.threads {
             Threads::Count(count) => count,
             Threads::All => share_of_cores(&machine),

@@ -2,6 +2,7 @@
 
 use super::device::Device;
 use super::program::refusal;
+use super::staging::Staging;
 use super::transfer::Transfer;
 use super::workload::Workload;
 use crate::kernel::{Field, Integers, Metric, Place, Space, Surface, Table};
@@ -33,29 +34,24 @@ impl Device {
 
     pub fn write_surface(&mut self, surface: Surface, value_at: impl Fn(usize) -> f64) {
         let (workload, rows) = (self.workload.clone(), self.own_rows(surface.0));
-        self.staging.clear();
-        self.staging.extend((0..rows).map(|row| value_at(host_index(&workload, surface.0, row))));
-        self.currency.note_write(surface.0);
-        self.backend.write(surface.0.offset, &self.staging);
+        self.write(surface.0, (0..rows).map(|row| value_at(host_index(&workload, surface.0, row))));
     }
 
-    pub fn read_surface(&mut self, surface: Surface, values: &mut [f64]) {
-        self.staging.resize(self.own_rows(surface.0), 0.0);
+    pub fn read_surface(&mut self, Surface(place): Surface, values: &mut [f64]) {
+        let zeros = std::iter::repeat_n(0.0, self.own_rows(place));
         self.settle_profile();
-        self.backend.read(surface.0.offset, &mut self.staging);
-        for (row, &value) in self.staging.iter().enumerate() {
-            values[host_index(&self.workload, surface.0, row)] = value;
+        self.backend.read(place, self.staging.filled(place.precision, zeros));
+        for (row, value) in self.staging.values().enumerate() {
+            values[host_index(&self.workload, place, row)] = value;
         }
     }
 
-    pub fn write_integers(&mut self, integers: Integers, values: &[u32]) {
-        assert_eq!(values.len(), self.own_rows(integers.0), "a value for each row");
-        let mut words = vec![0.0; values.len().div_ceil(2)];
-        for (row, word) in bytemuck::cast_slice_mut(&mut words)[..values.len()].iter_mut().enumerate() {
-            *word = values[host_index(&self.workload, integers.0, row)];
-        }
-        self.currency.note_write(integers.0);
-        self.backend.write(integers.0.offset, &words);
+    pub fn write_integers(&mut self, Integers(place): Integers, values: &[u32]) {
+        assert_eq!(values.len(), self.own_rows(place), "a value for each row");
+        let rows =
+            Vec::from_iter((0..values.len()).map(|row| values[host_index(&self.workload, place, row)]));
+        self.currency.note_write(place);
+        self.backend.write(place, bytemuck::cast_slice(&rows));
     }
 
     pub fn write_table(&mut self, table: Table, value_at_level: impl Fn(usize) -> f64) {
@@ -65,15 +61,9 @@ impl Device {
     /// From `value(tracer, level)`.
     pub fn write_tracer_table(&mut self, table: Table, value: impl Fn(usize, usize) -> f64) {
         let (levels, program) = (table.0.levels as usize, &self.workload.program);
+        let (padded, members) = (levels.next_multiple_of(program.shape.lanes), program.members(table.0));
         self.own_rows(table.0);
-        self.staging.clear();
-        for tracer in 0..program.members(table.0) {
-            self.staging.extend(
-                (0..levels.next_multiple_of(program.shape.lanes)).map(|k| value(tracer, k.min(levels - 1))),
-            );
-        }
-        self.currency.note_write(table.0);
-        self.backend.write(table.0.offset, &self.staging);
+        self.write(table.0, (0..members * padded).map(|i| value(i / padded, (i % padded).min(levels - 1))));
     }
 
     /// `terms(element, point)` takes an index into the mesh's elements.
@@ -94,7 +84,13 @@ impl Device {
             }
         }
         self.currency.note_write(metric.0);
-        self.backend.write(metric.0.offset, &values);
+        self.backend
+            .write(metric.0, Staging::with_capacity(0).filled(metric.0.precision, values.into_iter()));
+    }
+
+    fn write(&mut self, place: Place, values: impl Iterator<Item = f64>) {
+        self.currency.note_write(place);
+        self.backend.write(place, self.staging.filled(place.precision, values));
     }
 
     /// Panics unless the place is one member of one of this program's arrays.

@@ -6,7 +6,7 @@ use super::program::Launch;
 use super::teams::Team;
 use super::transfer::Transfer;
 use crate::error::Error;
-use crate::kernel::{Field, Totals};
+use crate::kernel::{Field, Place, Totals};
 use crate::numerics::WindowSum;
 use crate::parallel::Courier;
 
@@ -16,8 +16,9 @@ use crate::parallel::Courier;
 pub(super) trait Backend {
     fn run(&mut self, launch: Launch, courier: &mut Courier);
 
-    fn write(&mut self, offset: usize, values: &[f64]);
-    fn read(&mut self, offset: usize, values: &mut [f64]);
+    /// From the start of one member of an array.
+    fn write(&mut self, place: Place, bytes: &[u8]);
+    fn read(&mut self, place: Place, bytes: &mut [u8]);
     /// Values are `[level][node of the mesh]`, or `[level][entry of the list]`.
     fn write_field(&mut self, field: Field, values: &[f64]);
     fn read_field(&mut self, transfer: &Transfer, values: &mut [f64]);

@@ -1,12 +1,14 @@
 //! Where each array of a program lies in the one arena that holds them all.
 
 use super::shape::Shape;
-use crate::kernel::{Array, Cells, Elements, Field, Integers, Metric, Place, Space, Surface, Table};
+use crate::kernel::{
+    Array, Cells, Elements, Field, Integers, Metric, Place, Precision, Space, Surface, Table,
+};
 use crate::mesh::{ElementOrder, Node};
 use crate::numerics::gll::POINTS;
 
-/// Arrays start on multiples of this many values.
-const ALIGNMENT: usize = 32;
+/// Arrays start on multiples of this many bytes.
+const ALIGNMENT: usize = 256;
 
 type NodeFormula<T> = Box<dyn Fn(&Node) -> T + Send + Sync>;
 
@@ -27,10 +29,12 @@ pub struct Memory {
     /// What else the plan must hold: the patches of so many rings, and a tree.
     pub patches: Option<usize>,
     pub tree: Option<ElementOrder>,
-    /// The offset and the length of each piece of scratch.
+    /// That of the arrays which are being declared.
+    pub(super) precision: Precision,
+    /// The offset and the length of each piece of scratch, in bytes.
     scratch: Vec<(usize, usize)>,
-    /// Where the parts of rim nodes wait, after all declared arrays.
-    pub(super) parts_offset: usize,
+    /// Of all declared arrays.
+    bytes: usize,
 }
 
 /// The scratch fields that one process has at once. Each process starts its own, and so takes turns with the
@@ -66,7 +70,16 @@ pub(super) fn inverse_mass(node: &Node) -> f64 {
 
 /// One real for each row.
 fn array(name: &'static str, space: Space) -> Array {
-    Array { name, space, levels: None, holds_integers: false, members: 1, offset: 0, scratch: None }
+    Array {
+        name,
+        space,
+        levels: None,
+        holds_integers: false,
+        precision: Precision::Double,
+        members: 1,
+        offset: 0,
+        scratch: None,
+    }
 }
 
 impl Memory {
@@ -83,6 +96,7 @@ impl Memory {
                 member: 0,
                 rows: 0,
                 levels: 0,
+                precision: shape.precision,
                 offset: 0,
                 stride: 0,
             }),
@@ -90,7 +104,8 @@ impl Memory {
             patches: None,
             tree: None,
             scratch: vec![],
-            parts_offset: 0,
+            precision: shape.precision,
+            bytes: 0,
         };
         memory.inverse_jacobian_sum = memory.fixed_surface("inverse mass", inverse_mass);
         memory
@@ -210,11 +225,15 @@ impl Memory {
         &self.arrays[place.array as usize]
     }
 
-    /// The reals of the arena that one member of an array takes.
+    /// The values in one member of an array.
     pub(super) fn member_length(&self, array: &Array) -> usize {
-        let values = self.shape.rows(array.space)
-            * array.levels.map_or(1, |levels| levels.next_multiple_of(self.shape.lanes));
-        if array.holds_integers { values * size_of::<i32>() / self.shape.precision.bytes() } else { values }
+        self.shape.rows(array.space)
+            * array.levels.map_or(1, |levels| levels.next_multiple_of(self.shape.lanes))
+    }
+
+    /// Where the parts of rim nodes wait, after all declared arrays, in reals.
+    pub(super) fn parts_offset(&self) -> usize {
+        self.bytes / self.shape.precision.bytes()
     }
 
     fn layered(&self, name: &'static str, space: Space) -> Array {
@@ -224,8 +243,9 @@ impl Memory {
     fn allocate(&mut self, mut array: Array, per_tracer: bool, scratch: Option<&mut Scratch>) -> Place {
         let member_length = self.member_length(&array);
         array.members = if per_tracer { self.shape.tracers } else { 1 };
-        let length = (array.members * member_length).next_multiple_of(ALIGNMENT);
-        array.offset = match scratch {
+        array.precision = if array.holds_integers { Precision::Single } else { self.precision };
+        let length = (array.members * member_length * array.precision.bytes()).next_multiple_of(ALIGNMENT);
+        let first_byte = match scratch {
             None => self.take(length),
             Some(Scratch { taken }) => {
                 // The shortest piece that is long enough.
@@ -240,11 +260,13 @@ impl Memory {
                 self.scratch[piece].0
             }
         };
+        array.offset = first_byte / array.precision.bytes();
         let place = Place {
             array: self.arrays.len() as u32,
             member: 0,
             rows: self.shape.rows(array.space) as u32,
             levels: array.levels.unwrap_or(1) as u32,
+            precision: array.precision,
             offset: array.offset,
             stride: if per_tracer { member_length } else { 0 },
         };
@@ -253,7 +275,7 @@ impl Memory {
     }
 
     fn take(&mut self, length: usize) -> usize {
-        self.parts_offset += length;
-        self.parts_offset - length
+        self.bytes += length;
+        self.bytes - length
     }
 }

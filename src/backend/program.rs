@@ -2,13 +2,13 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::cpu::{ColumnBody, PointBody, StageBody};
+use super::cpu::{ColumnBody, InDouble, PointBody, StageBody};
 use super::memory::Memory;
 use super::shape::Shape;
 use crate::error::{Error, Result};
 use crate::kernel::{
-    Address, Code, ColumnKernel, Fault, Field, GroupSums, Place, PointKernel, Reduction, Space, Stage,
-    Tenants, TotalsSize, Usage, check, record,
+    Address, Code, ColumnKernel, Fault, Field, GroupSums, Place, PointKernel, Precision, Reduction, Space,
+    Stage, Tenants, TotalsSize, Usage, check, record,
 };
 
 /// What a launch does. A kernel comes as its code, and as compiled for the CPU.
@@ -93,6 +93,14 @@ impl Program {
         }
     }
 
+    /// The arrays that `declare` makes hold doubles in any run. Only reductions and kernels in double can take them.
+    pub fn in_double<T>(&mut self, declare: impl FnOnce(&mut Self) -> T) -> T {
+        let usual = std::mem::replace(&mut self.memory.precision, Precision::Double);
+        let arrays = declare(self);
+        self.memory.precision = usual;
+        arrays
+    }
+
     pub fn stage(&mut self, name: &'static str, stage: impl Stage) -> Launch {
         let code = record::stage(&stage, self.shape.precision, self.shape.levels);
         self.add_kernel(name, Work::Stage(code, Box::new(stage)))
@@ -115,6 +123,18 @@ impl Program {
         self.add_kernel(name, Work::Column(code, Box::new(kernel)))
     }
 
+    /// The same, computed in double precision in any run, on arrays of either precision.
+    pub fn column_in_double(
+        &mut self,
+        name: &'static str,
+        space: Space,
+        depth: usize,
+        kernel: impl ColumnKernel,
+    ) -> Launch {
+        let code = record::column(&kernel, space, Precision::Double, depth);
+        self.add_kernel(name, Work::Column(code, Box::new(InDouble(kernel))))
+    }
+
     /// A kernel on each level of the nodes, of the cells or of a list.
     pub fn points(&mut self, name: &'static str, space: Space, kernel: impl PointKernel) -> Launch {
         self.points_over(name, space, self.shape.levels, kernel)
@@ -131,6 +151,18 @@ impl Program {
         self.add_kernel(name, Work::Point(code, Box::new(kernel)))
     }
 
+    /// The same, computed in double precision in any run, on arrays of either precision.
+    pub fn points_in_double(
+        &mut self,
+        name: &'static str,
+        space: Space,
+        depth: usize,
+        kernel: impl PointKernel,
+    ) -> Launch {
+        let code = record::point(&kernel, space, Precision::Double, depth);
+        self.add_kernel(name, Work::Point(code, Box::new(InDouble(kernel))))
+    }
+
     /// Brings other ranks' rows of some fields up to date, in one round of messages.
     pub fn exchange(&mut self, name: &'static str, fields: &[Field], passage: Passage) -> Launch {
         let mut usage = Usage::new(self.shape.levels);
@@ -140,6 +172,8 @@ impl Program {
             Passage::UpFrom(tier) | Passage::DownTo(tier) => self.shape.tiers()[tier],
         };
         self.require_space(name, &usage, space, true);
+        let wider = fields.iter().find(|field| field.0.precision != self.shape.precision);
+        self.note(name, wider.map_or(Ok(()), |field| Err(Fault::OtherPrecision(self.array(field.0).name))));
         self.add(Task { name, work: Work::Exchange(passage), usage, is_skipped_if_current: false })
     }
 
@@ -244,12 +278,9 @@ impl Program {
 
     /// The arena's size in bytes.
     pub fn bytes(&self) -> usize {
-        self.arena_length() * self.shape.precision.bytes()
-    }
-
-    pub(super) fn arena_length(&self) -> usize {
         let parts = self.tasks.iter().map(|task| task.usage.parts * task.usage.members);
-        self.parts_offset + parts.max().unwrap_or(0) * self.shape.length(Space::Slots)
+        (self.parts_offset() + parts.max().unwrap_or(0) * self.shape.length(Space::Slots))
+            * self.shape.precision.bytes()
     }
 
     fn add_kernel(&mut self, name: &'static str, work: Work) -> Launch {

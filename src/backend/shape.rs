@@ -3,6 +3,7 @@
 //! An array with levels is stored as `[chunk][row][lane]`, where level = chunk · lanes + lane. The lanes past
 //! the last level repeat it, so that they compute ordinary numbers; they never reach a message, a hash or a file.
 
+use crate::error::{Error, Result};
 use crate::halo::{Plan, Rings, Tier};
 use crate::kernel::{Precision, Space};
 use crate::numerics::gll::POINTS;
@@ -12,6 +13,7 @@ const MOST_TIERS: usize = 40;
 /// The sizes that fix a rank's memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
+    /// That of kernels and arrays, unless they are declared in double.
     pub precision: Precision,
     pub levels: usize,
     pub tracers: usize,
@@ -79,6 +81,20 @@ impl Shape {
         }
     }
 
+    pub fn with_precision(self, precision: Precision) -> Self {
+        Self { precision, ..self }
+    }
+
+    /// Kernels keep some rows as reals, and a single counts no further than 2²⁴.
+    pub fn check_size(&self) -> Result<()> {
+        if self.precision == Precision::Single && self.elements.max(self.reach[0]) > 1 << 21 {
+            return Err(Error::input(
+                "in single precision one rank takes at most 2,097,152 elements; use more ranks",
+            ));
+        }
+        Ok(())
+    }
+
     /// An estimate with so many rings, of a mesh that has `others` elements on other ranks.
     pub fn with_rings(self, rings: usize, others: usize) -> Self {
         let around = (4 * rings * (self.elements.isqrt() + 1 + rings)).min(others);
@@ -101,7 +117,7 @@ impl Shape {
         self.levels.div_ceil(self.lanes)
     }
 
-    /// The rows of an array, padded to an odd multiple of 8 so that a whole team of SIMD columns
+    /// The rows of an array, padded to an odd multiple of 8 or 16, so that a whole team of SIMD columns
     /// fits and chunks do not fall on the same cache sets.
     pub(super) fn rows(&self, space: Space) -> usize {
         let used = match space {
@@ -112,7 +128,8 @@ impl Shape {
             Space::Uniform => return 1,
             Space::Points { terms } => return self.elements * terms * POINTS,
         };
-        (used.div_ceil(8) | 1) * 8
+        let team = self.lanes.max(8);
+        (used.div_ceil(team) | 1) * team
     }
 
     /// The rows that kernels run over, and that the host reads and writes.

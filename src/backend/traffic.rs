@@ -24,9 +24,8 @@ impl Program {
                 _ => shape.own_rows(array.space),
             };
             let levels = array.levels.map_or(1, |levels| if task.is_stage() { usage.levels } else { levels });
-            let width = if array.holds_integers { size_of::<i32>() } else { shape.precision.bytes() };
             let passes = access.always.iter().filter(|&&always| always).count();
-            rows * levels * self.members(access.place) * width * passes
+            rows * levels * self.members(access.place) * array.precision.bytes() * passes
         };
         let parts = 2 * rim_slots * usage.levels * usage.parts * usage.members * shape.precision.bytes();
 

@@ -3,7 +3,7 @@
 use super::memory::Memory;
 use super::program::{Passage, Program, Task, Work};
 use crate::halo::{Peer, Plan};
-use crate::kernel::{Field, Place, Space};
+use crate::kernel::{Field, Place, Precision, Space};
 use crate::parallel::Message;
 
 /// A list of rows that a transfer follows, by its place in [`row_lists`].
@@ -38,6 +38,9 @@ pub(super) struct Transfer {
     /// `None` takes the rows in their own order.
     pub list: Option<Rows>,
     pub count: usize,
+    /// Offsets and steps count the values of their own side. The host's are doubles, and a message's are the array's.
+    pub precision: Precision,
+    pub buffer_precision: Precision,
     pub arena_offset: usize,
     /// The rows of an array, and the step from one member to the next.
     pub rows: usize,
@@ -57,6 +60,8 @@ impl Transfer {
         Self {
             list: (array.space == Space::Nodes).then_some(Rows::NODES),
             count,
+            precision: array.precision,
+            buffer_precision: Precision::Double,
             arena_offset: field.0.offset,
             rows: field.0.rows as usize,
             member_length: memory.member_length(array),
@@ -75,7 +80,7 @@ pub(super) struct Exchange {
     pub packs: Vec<Transfer>,
     pub unpacks: Vec<Transfer>,
     pub messages: Vec<Message>,
-    /// The lengths of the send and receive buffers.
+    /// The lengths of the send and receive buffers. Those and the messages count words of 8 bytes, and each row fills whole words.
     pub sent: usize,
     pub received: usize,
 }
@@ -86,13 +91,15 @@ impl Exchange {
         let each_row = |arena_offset, rows, member_length, members, levels| Transfer {
             list: None,
             count: 0,
+            precision: shape.precision,
+            buffer_precision: shape.precision,
             arena_offset,
             rows,
             member_length,
             members,
             levels,
             buffer_offset: 0,
-            row_step: members * levels,
+            row_step: usize::next_multiple_of(members * levels, 8 / shape.precision.bytes()),
             level_step: 1,
         };
         let whole = |place: Place| {
@@ -102,7 +109,7 @@ impl Exchange {
         if usage.parts > 0 {
             let (rows, length) = (shape.rows(Space::Slots), shape.length(Space::Slots));
             let parts =
-                each_row(program.parts_offset, rows, length, usage.parts * usage.members, usage.levels);
+                each_row(program.parts_offset(), rows, length, usage.parts * usage.members, usage.levels);
             exchange.add(parts, plan, PARTS, false);
         }
         for access in &usage.accesses {
@@ -123,14 +130,21 @@ impl Exchange {
         if peers.is_empty() {
             return;
         }
-        let (tag, width, out) = (self.packs.len() as i32, transfer.row_step, usize::from(is_reversed));
+        let per_word = 8 / transfer.precision.bytes();
+        let (tag, width, out) =
+            (self.packs.len() as i32, transfer.row_step / per_word, usize::from(is_reversed));
         let [outgoing, incoming] = [out, 1 - out].map(|end| Rows(1 + 2 * route + end));
         let [sent, received] = [outgoing, incoming].map(|list| list.of(plan).len());
-        self.packs.push(Transfer { list: Some(outgoing), count: sent, buffer_offset: self.sent, ..transfer });
+        self.packs.push(Transfer {
+            list: Some(outgoing),
+            count: sent,
+            buffer_offset: self.sent * per_word,
+            ..transfer
+        });
         self.unpacks.push(Transfer {
             list: Some(incoming),
             count: received,
-            buffer_offset: self.received,
+            buffer_offset: self.received * per_word,
             ..transfer
         });
         self.messages.extend(peers.iter().map(|Peer { rank, send, receive }| {

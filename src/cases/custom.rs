@@ -14,7 +14,7 @@ inventory::submit!(Case {
     ..Case::new(NAME, |given| Box::new(Resting { levels: given.hybrid(), passive_tracers: 0.0 }))
 });
 
-/// Those of the Held-Suarez examples.
+/// Those of the example `held-suarez`.
 const NUMERICS: [(&Key, &str); 9] = [
     (Key::theta_hydrostatic_mode, ".true."),
     (Key::rsplit, "2"),

@@ -4,7 +4,7 @@ use super::energy::{AirSums, TracerSums};
 use super::water::{WaterBudget, WaterSums};
 use crate::backend::{Device, Launch, Program};
 use crate::dynamics::{Dycore, ForcingInterval, Moment};
-use crate::kernel::{Sum, Surface, Totals};
+use crate::kernel::{Space, Sum, Surface, Totals};
 use crate::numerics::constants::GRAVITY;
 
 /// Means over the mesh of sums over the column, per m².
@@ -139,9 +139,9 @@ impl Budgets {
     pub(super) fn column_sums(program: &mut Program, core: &Dycore) -> (AirSums, TracerSums) {
         let Dycore { fields, coordinate, .. } = *core;
         let air = ["column mass", "kinetic energy", "internal energy", "potential energy"]
-            .map(|name| program.surface(name));
-        let tracers =
-            ["column tracer mass", "column tracer variance"].map(|name| program.tracer_surface(name));
+            .map(|name| program.in_double(|program| program.surface(name)));
+        let tracers = ["column tracer mass", "column tracer variance"]
+            .map(|name| program.in_double(|program| program.tracer_surface(name)));
         (
             AirSums { fields, top_pressure: coordinate.top_pressure, sums: air },
             TracerSums { mass: fields.tracer_mass, dp: fields.state.dp, sums: tracers },
@@ -158,10 +158,12 @@ impl Budgets {
         water: Option<WaterSums>,
     ) -> Self {
         let (parameters, air_sums, tracer_sums) = (&core.parameters, of_air.sums, of_tracers.sums);
-        let (clock, tracers) = (parameters.clock, parameters.tracers.count);
+        let (clock, tracers, levels) =
+            (parameters.clock, parameters.tracers.count, parameters.levels.count());
         let kernels = [
-            Some(program.column("energy", of_air)),
-            (tracers > 0).then(|| program.column("tracer_budget", of_tracers)),
+            Some(program.column_in_double("energy", Space::Nodes, levels, of_air)),
+            (tracers > 0)
+                .then(|| program.column_in_double("tracer_budget", Space::Nodes, levels, of_tracers)),
         ];
 
         let measurement = |moment| {

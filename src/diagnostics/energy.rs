@@ -1,4 +1,5 @@
-//! The kernels that sum mass and energy down each column.
+//! The kernels that sum mass and energy down each column. They are in double precision in any run, since a
+//! budget is the small difference between two such sums.
 
 use crate::dynamics::Fields;
 use crate::kernel::{Column, ColumnKernel, Field, Level, Point, Primitives, Profile, Real, Surface, Var};

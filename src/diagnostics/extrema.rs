@@ -5,7 +5,7 @@ use super::energy::{AirSums, TracerSums};
 use crate::backend::{Device, Launch, Program};
 use crate::dynamics::Dycore;
 use crate::fields::{Derived, Variable};
-use crate::kernel::{Extrema, Hash, Reduction, Sum, Surface, Totals};
+use crate::kernel::{Extrema, Hash, Reduction, Space, Sum, Surface, Totals};
 use crate::physics::Tendencies;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,6 +89,7 @@ impl Summaries {
         (air_sums, tracer_sums): (AirSums, TracerSums),
     ) -> Self {
         let (fields, state, tracers) = (core.fields, core.fields.state, core.parameters.tracers.count);
+        let levels = program.shape().levels;
         let lowest = program.surface("lowest temperature");
         let mut of_air = vec![
             ("u", "m/s", Measured::Stored(state.wind.u)),
@@ -109,20 +110,23 @@ impl Summaries {
                 (tracers > 0).then(|| ("Q forcing", "Pa/s", Measured::Stored(tracer_mass.tracer(0)))),
             );
         }
-        let ranges = Vec::from_iter(
-            of_air
-                .iter()
-                .map(|&(.., measured)| (measured, ColumnRange::declare(|name| program.surface(name)))),
-        );
+        let ranges = Vec::from_iter(of_air.iter().map(|&(.., measured)| {
+            (measured, ColumnRange::declare(|name| program.in_double(|program| program.surface(name))))
+        }));
         let of_tracers = ColumnRange {
             sum: tracer_sums.sums[0],
-            ..ColumnRange::declare(|name| program.tracer_surface(name))
+            ..ColumnRange::declare(|name| program.in_double(|program| program.tracer_surface(name)))
         };
 
         let kernel = AirRanges { atmosphere: derived.atmosphere, ranges: ranges.clone(), sums: air_sums };
-        let (air_kernel, kernel) =
-            (program.column("extrema", kernel), TracerRanges { range: of_tracers, sums: tracer_sums });
-        let kernels = [Some(air_kernel), (tracers > 0).then(|| program.column("tracer_extrema", kernel))];
+        let (air_kernel, kernel) = (
+            program.column_in_double("extrema", Space::Nodes, levels, kernel),
+            TracerRanges { range: of_tracers, sums: tracer_sums },
+        );
+        let kernels = [
+            Some(air_kernel),
+            (tracers > 0).then(|| program.column_in_double("tracer_extrema", Space::Nodes, levels, kernel)),
+        ];
         let mut launches = Vec::from_iter(kernels.into_iter().flatten());
         let (reduction, (lines, column_weight)) = program.reduction("global_extrema", |all| {
             let named = of_air.iter().zip(&ranges);

@@ -44,8 +44,10 @@ impl Diagnostics {
         forcing: Option<Tendencies>,
         water_tracers: usize,
     ) -> Self {
-        let (area, sharers) =
-            (program.fixed_surface("mass of a node", |node| node.area), program.surface("sharers"));
+        let (area, sharers) = (
+            program.in_double(|program| program.fixed_surface("mass of a node", |node| node.area)),
+            program.surface("sharers"),
+        );
         let column_sums = Budgets::column_sums(program, core);
         let summaries = Summaries::declare(program, core, derived, forcing, [area, sharers], column_sums);
         let water = (water_tracers > 0)

@@ -18,9 +18,9 @@ use crate::kernel::{Column, ColumnKernel, Primitives};
 pub fn declare(program: &mut Program, core: &Dycore, first: bool) -> Vec<Action> {
     let Dycore { fields, coordinate, metrics, means, ref parameters, .. } = *core;
     let (dynamics, clock, start) = (parameters.dynamics, parameters.clock, fields.state);
-    let scheme = Scheme::of(dynamics.scheme);
+    let scheme = Scheme::of(&dynamics);
     let floors = Some(Floors { thickness: dynamics.thickness_floor, theta: dynamics.theta_floor });
-    let (start_weight, per_step) = (scheme.start_weight(), 1.0 / clock.qsplit as f64);
+    let (weights, per_step) = (scheme.weights(), 1.0 / clock.qsplit as f64);
 
     let scratch = &mut Scratch::default();
     let first_stage = State::in_scratch(
@@ -37,33 +37,37 @@ pub fn declare(program: &mut Program, core: &Dycore, first: bool) -> Vec<Action>
         (State::in_scratch(program, scratch, names), scratch.field(program, "mass outflow"))
     });
 
-    let (mut input, mut actions) = (start, vec![Run(core.diagnose)]);
+    let (mut before, mut input, mut actions) = (start, start, vec![Run(core.diagnose)]);
     for (index, &(fraction, onto)) in scheme.stages.iter().enumerate() {
         let (is_last, step) = (index + 1 == scheme.stages.len(), fraction * clock.tstep);
         let base = match onto {
             Onto::Start => Base::Plain(start),
             Onto::Extrapolation => Base::Extrapolated { start, first_stage },
             Onto::FirstStage => Base::Plain(first_stage),
+            Onto::TwoBack => Base::Plain(before),
         };
         let output = match eulerian {
             _ if is_last && onto != Onto::FirstStage => start,
-            _ if index == 0 => first_stage,
+            _ if index == 0 || (onto == Onto::TwoBack && before == first_stage) => first_stage,
             Some((spare, _)) if input == later_stage => spare,
             _ => later_stage,
         };
         // That of the stage's input in the means over a tracer interval.
-        let weight = match index {
-            _ if is_last => {
-                Some(Weight { value: (1.0 - start_weight) * per_step, first: first && start_weight == 0.0 })
-            }
-            0 if start_weight != 0.0 => Some(Weight { value: start_weight * per_step, first }),
-            _ => None,
-        };
-        let for_omega = weight.map(|weight| omega.launches(program, core, input, weight));
+        let is_first = first && weights[..index].iter().all(|&earlier| earlier == 0.0);
+        let weight =
+            (weights[index] != 0.0).then_some(Weight { value: weights[index] * per_step, first: is_first });
+        // A leapfrog's ω is that of the step's middle, which spares it at every other stage.
+        let middle = (2 * index + 1 == scheme.stages.len()).then_some(Weight { value: per_step, first });
+        let for_omega = if scheme.is_leapfrog() { middle } else { weight };
+        let for_omega = for_omega.map(|weight| omega.launches(program, core, input, weight));
         actions.extend(for_omega.into_iter().flatten().map(RunForOmega));
 
-        let fluxes =
-            |means| StepFluxes { means, weight: Weight { value: per_step, first }, start, start_weight };
+        // Where only the first and the last stage count, the last adds both.
+        let share = match scheme.is_leapfrog() {
+            true => weight.map(|weight| (weight, 0.0)),
+            false => is_last.then_some((Weight { value: per_step, first }, weights[0])),
+        };
+        let fluxes = |(means, (weight, start_weight))| StepFluxes { means, weight, start, start_weight };
         let tendency = Tendency {
             input,
             base,
@@ -74,7 +78,7 @@ pub fn declare(program: &mut Program, core: &Dycore, first: bool) -> Vec<Action>
             theta_form: dynamics.theta_form,
             pgrad_correction: dynamics.pgrad_correction,
             mass_outflow: eulerian.map(|(_, outflow)| outflow),
-            fluxes: means.filter(|_| is_last).map(fluxes),
+            fluxes: means.zip(share).map(fluxes),
         };
         actions.push(Run(program.stage("tendency", tendency)));
         if let Some((_, mass_outflow)) = eulerian {
@@ -91,7 +95,7 @@ pub fn declare(program: &mut Program, core: &Dycore, first: bool) -> Vec<Action>
             let kernel = SplitEnding { start, first_stage, last_stage: output, walls: fields.walls };
             actions.extend([Run(program.column("split_ending", kernel)), limit(program, start)]);
         }
-        input = output;
+        (before, input) = (input, output);
     }
     actions
 }

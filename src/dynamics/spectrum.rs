@@ -13,7 +13,7 @@ use super::walls::Walls;
 use crate::backend::{Device, DeviceChoice, Execution, Hardware, Launch, Program, Shape};
 use crate::error::Result;
 use crate::kernel::line::Derivative;
-use crate::kernel::{Element, Field, Node, Stage};
+use crate::kernel::{Element, Field, Node, Precision, Stage};
 use crate::mesh::{CubeMap, LocalMesh};
 use crate::parallel::Communicator;
 
@@ -56,7 +56,7 @@ impl Spectrum {
     /// Found on the CPU. Collective.
     pub fn of(mesh: &LocalMesh, scalings: Scalings, ranks: &Communicator) -> Result<Self> {
         let execution = Execution { device: DeviceChoice::Cpu, ..Execution::default() };
-        let hardware = Hardware::select(&execution, ranks)?;
+        let hardware = Hardware::select(&execution, Precision::Double, ranks)?;
         let no_kernels = Program::new(Shape::estimate(1, 1, 1, 0, 1));
         let plan = hardware.plan(mesh, &no_kernels, &execution, ranks);
         let mut program = Program::new(Shape::new(&plan, 1, 0, hardware.lanes()));

@@ -13,7 +13,7 @@ use crate::kernel::{Element, Node, Real, Stage, Table};
 
 /// σ is cut to 0 below the first, and held at the second.
 const WEAKEST: f64 = 0.15;
-const STRONGEST: f64 = 8.0;
+pub(super) const STRONGEST: f64 = 8.0;
 
 /// σ, the sponge's strength at a level. It grows as 1/η² from the pressure at which the sponge
 /// starts, or else falls off from its greatest value at the model top.

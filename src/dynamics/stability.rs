@@ -3,7 +3,7 @@
 use super::metrics::Scalings;
 use super::parameters::Parameters;
 use super::schemes::Scheme;
-use super::settings::{DissipationRequest, MeshFit, TimeScheme, Tracers, round_step};
+use super::settings::{DissipationRequest, Dynamics, MeshFit, Subcycles, Time, Tracers, round_step};
 use super::spectrum::Spectrum;
 use super::sponge;
 use crate::config::limits::SUBSTEPS;
@@ -11,13 +11,14 @@ use crate::error::Result;
 use crate::mesh::{Geometry, LocalMesh, MeshSource, Planet};
 use crate::parallel::Communicator;
 
-/// The speed of the external gravity wave in an atmosphere like the Earth's, m/s. It is 347 m/s at
-/// 300 K throughout, which the margin of a chosen step covers.
+/// The speed of the external gravity wave in an atmosphere like the Earth's, m/s.
 const GRAVITY_WAVE: f64 = 320.0;
 /// A fast jet, m/s.
 const JET: f64 = 120.0;
-/// A step that Isobar chooses is at most this share of its limit.
+/// A step that Isobar chooses is at most this share of a limit that rests on a guess, such as the wind's.
 const MARGIN: f64 = 0.8;
+/// The same for the limit of the waves, to 0.93 of which every test case holds.
+const CLOSE_MARGIN: f64 = 0.9;
 /// E3SM's viscosity for a tensor of exponent 3, 3.4e-8 /s, times the Earth's radius, in m/s. An
 /// element of half-width h then has a hyperviscosity of this times h³, whatever the domain's size.
 const DAMPING_SPEED: f64 = 3.4e-8 * 6.376e6;
@@ -35,6 +36,17 @@ pub struct Stability {
     coriolis: f64,
     /// The least width of any element, m.
     width: f64,
+}
+
+/// What the choice of a step depends on, besides the mesh.
+#[derive(Clone, Copy)]
+pub struct StepRequest<'a> {
+    pub dynamics: &'a Dynamics,
+    pub time: &'a Time,
+    pub tracers: &'a Tracers,
+    pub dissipation: &'a DissipationRequest,
+    /// Whether data or formulas shape the air, whose waves may then be faster than in any test case.
+    pub has_own_air: bool,
 }
 
 /// A process, and how long its steps may be.
@@ -115,8 +127,8 @@ impl Stability {
         speed * self.spectrum.wavenumber / self.radius
     }
 
-    fn longest_dynamics_step(&self, scheme: TimeScheme) -> f64 {
-        Scheme::of(scheme).reach / libm::hypot(self.frequency(GRAVITY_WAVE), self.coriolis)
+    fn longest_dynamics_step(&self, dynamics: &Dynamics) -> f64 {
+        Scheme::of(dynamics).reach / libm::hypot(self.frequency(GRAVITY_WAVE), self.coriolis)
     }
 
     /// The distance that a halo reaches from any point, m.
@@ -131,11 +143,42 @@ impl Stability {
             .map_or(2.0 / self.frequency(JET), |transport| self.reach(transport.halo) / JET)
     }
 
-    /// A dynamics step that is safe for the tracers too.
-    pub fn safe_step(&self, scheme: TimeScheme, qsplit: usize, tracers: &Tracers) -> f64 {
-        let tracers =
-            if tracers.count > 0 { self.longest_tracer_step(tracers) / qsplit as f64 } else { f64::INFINITY };
-        MARGIN * tracers.min(self.longest_dynamics_step(scheme))
+    /// A dynamics step that is safe for the tracers too. It is shortened for the dissipation, or to keep cycles on the hour,
+    /// only as far as [`MARGIN`] of the limit of `tstep_type`.
+    pub fn safe_step(
+        &self,
+        StepRequest { dynamics, time, tracers, dissipation, has_own_air }: StepRequest,
+    ) -> f64 {
+        let tracer_steps = (tracers.count > 0).then_some(time.qsplit);
+        let of_tracers =
+            tracer_steps.map_or(f64::INFINITY, |steps| self.longest_tracer_step(tracers) / steps as f64);
+        let of_waves = self.longest_dynamics_step(dynamics) * if has_own_air { MARGIN } else { CLOSE_MARGIN };
+        let shortest =
+            MARGIN * self.longest_dynamics_step(&Dynamics { leapfrog_substeps: None, ..*dynamics });
+        let mut wanted = CLOSE_MARGIN * self.longest_damped_step(dissipation, tracer_steps);
+        if dynamics.leapfrog_substeps.is_none() {
+            wanted = wanted.min(time.longest_as_round_as(shortest));
+        }
+        of_waves.min(wanted.max(shortest)).min(MARGIN * of_tracers)
+    }
+
+    /// The longest dynamics step of the dissipation whose strength and substeps the config fixes. If there are
+    /// tracers, their step is of `tracer_steps`.
+    fn longest_damped_step(&self, request: &DissipationRequest, tracer_steps: Option<usize>) -> f64 {
+        let nu_dt = self.largest_diffusion(self.spectrum.hyperviscosity, 2.0, request.scaling);
+        let viscous = |nu: Option<f64>, subcycles| match subcycles {
+            Subcycles::Count(count) => count.max(1) as f64 * nu_dt / nu.unwrap_or(0.0),
+            _ => f64::INFINITY,
+        };
+        let of_air = [request.nu, request.nu_div, request.nu_p].map(|nu| viscous(nu, request.subcycles));
+        let subcycles = request.tracer_subcycles.unwrap_or(Subcycles::Count(1));
+        let of_tracers =
+            tracer_steps.map_or(f64::INFINITY, |steps| viscous(request.nu_q, subcycles) / steps as f64);
+        let of_sponge = request.sponge.map(|sponge| {
+            sponge.subcycles as f64 * self.largest_diffusion(self.spectrum.sponge, 1.0, sponge.scaling)
+                / (sponge.nu_top * sponge::STRONGEST)
+        });
+        of_air.into_iter().filter(|_| request.damps_dynamics).chain(of_sponge).fold(of_tracers, f64::min)
     }
 
     /// The largest ν·h of a forward step with so many Laplacians. Without a tensor, ν holds metres.
@@ -158,15 +201,15 @@ impl Stability {
     }
 
     /// The limits of the processes that this run has.
-    pub fn limits(&self, parameters: &Parameters) -> Vec<Limit> {
+    pub fn limits(&self, parameters: &Parameters, request: StepRequest) -> Vec<Limit> {
         let Parameters { clock, dynamics, dissipation, levels, tracers, .. } = parameters;
         let nu_dt = self.largest_diffusion(self.spectrum.hyperviscosity, 2.0, dissipation.scaling);
         let (step, tracer_step) = (("step", clock.tstep), ("tracer step", clock.tracer_step()));
-        let safe_step = self.safe_step(dynamics.scheme, clock.qsplit, tracers);
+        let safe_step = self.safe_step(request);
         let shorter = format!("try tstep = {}", round_step(safe_step, clock.steps_per_cycle()));
         let mut limits = Vec::new();
         if !dynamics.prescribed_wind {
-            let longest = self.longest_dynamics_step(dynamics.scheme);
+            let longest = self.longest_dynamics_step(dynamics);
             limits.push(Limit::new("gravity waves", step, longest, &shorter));
         }
         if dissipation.damps_dynamics {

@@ -32,12 +32,12 @@ pub enum Base {
     },
 }
 
-/// The mass fluxes of a whole dynamics step, which its last stage adds to the tracers' means.
+/// The mass fluxes that a stage adds to the tracers' means.
 #[derive(Clone, Copy)]
 pub struct StepFluxes {
     pub means: Means,
     pub weight: Weight,
-    /// The state at the start of the step and its weight; the last stage's input has the rest.
+    /// The state at the start of the step and its weight; the stage's input has the rest.
     pub start: State,
     pub start_weight: f64,
 }

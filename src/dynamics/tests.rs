@@ -64,7 +64,8 @@ impl Sphere {
         let (settings, ranks) = (load_text(&text).unwrap().settings, &Communicator::solo());
         let mesh =
             GlobalMesh::load(&settings.mesh, 1.0, ranks).unwrap().build(Assignment::Internal, ranks).unwrap();
-        let (hardware, plan) = (Hardware::select(&settings.execution, ranks).unwrap(), Plan::new(&mesh, 5));
+        let (hardware, plan) =
+            (Hardware::select(&settings.execution, settings.precision, ranks).unwrap(), Plan::new(&mesh, 5));
         let mut program = Program::new(Shape::new(&plan, 1, 0, hardware.lanes()));
         let metrics = Metrics::declare(
             &mut program,

@@ -21,8 +21,9 @@ pub struct Atmosphere {
     pub column_vapour: Surface,
     pub water: Water,
     pub coriolis: Surface,
-    /// Seconds since the very start, at every level.
+    /// Seconds since the very start, at every level: as doubles, since a single tells only 8 s apart after three years; and in the run's precision.
     pub time: Table,
+    pub rounded_time: Table,
     /// In steradians, or in m² on a plane.
     pub area: Surface,
 }

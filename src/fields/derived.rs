@@ -9,7 +9,7 @@ use super::formulas::{Evaluate, Evaluation, Formula, Formulas, Outcome, Purpose,
 use super::variable::Variable;
 use crate::backend::{Device, Launch, Program, Scratch};
 use crate::dynamics::{BlowUp, Dycore, Gradient, Metrics, VectorField, column_total, coriolis_parameter};
-use crate::kernel::{Column, ColumnKernel, Element, Field, Level, Node, Point, Profile, Stage};
+use crate::kernel::{Column, ColumnKernel, Element, Field, Level, Node, Point, Profile, Space, Stage};
 
 pub struct Derived {
     pub atmosphere: Atmosphere,
@@ -51,7 +51,8 @@ impl Derived {
                 "Coriolis parameter",
                 coriolis_parameter(parameters.planet, parameters.geometry),
             ),
-            time: program.table("time", |_| 0.0),
+            time: program.in_double(|program| program.table("time", |_| 0.0)),
+            rounded_time: program.table("rounded time", |_| 0.0),
             area: program.fixed_surface("area", move |node| node.area * radius * radius),
         };
         let data = DataArrays::declare(program, data, coordinate, fields.surface_pressure);
@@ -133,7 +134,12 @@ impl Derived {
                 _ => Source::Variable(variable),
             }
         });
-        program.column("formulas", Evaluate::new(self.atmosphere, evaluation, outcomes))
+        let (reads_time, levels) = (evaluation.reads(self.atmosphere.time), program.shape().levels);
+        let kernel = Evaluate::new(self.atmosphere, evaluation, outcomes);
+        match reads_time {
+            true => program.column_in_double("formulas", Space::Nodes, levels, kernel),
+            false => program.column("formulas", kernel),
+        }
     }
 
     /// Makes a variable one that can be [computed](Self::compute), and returns the launches that do that.

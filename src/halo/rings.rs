@@ -90,7 +90,7 @@ impl Rings {
 
     /// The rings' rows start past all that a team of the rank's own columns may write.
     pub fn first_row(own_nodes: usize) -> usize {
-        own_nodes.next_multiple_of(8)
+        own_nodes.next_multiple_of(16)
     }
 
     /// Collective.

@@ -1,5 +1,7 @@
 //! The arrays of a program, and the handles by which kernels name them.
 
+use super::precision::Precision;
+
 /// What an array has a row for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Space {
@@ -24,9 +26,11 @@ pub struct Array {
     /// `None` if a row is one value.
     pub levels: Option<usize>,
     pub holds_integers: bool,
+    /// Integers are as wide as single precision.
+    pub precision: Precision,
     /// The number of tracers if there is a member for each, else 1.
     pub members: usize,
-    /// Where it starts in the arena, counted in reals.
+    /// Where it starts in the arena, counted in its own values.
     pub offset: usize,
     /// Arrays of scratch that have the same number take turns in the same memory.
     pub scratch: Option<usize>,
@@ -41,6 +45,7 @@ pub struct Place {
     /// With their padding.
     pub rows: u32,
     pub levels: u32,
+    pub precision: Precision,
     pub offset: usize,
     /// The step from one tracer to the next, or 0 if the place is one member.
     pub stride: usize,

@@ -1,7 +1,7 @@
 //! Arithmetic along one line of an element's points, in the order that every backend keeps.
 
-use super::Real;
-use crate::numerics::gll::{DERIVATIVE, Matrix, NP, WEAK_DERIVATIVE};
+use super::{Precision, Real};
+use crate::numerics::gll::{DERIVATIVE, Matrix, NP, SINGLE_DERIVATIVE, weak};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Derivative {
@@ -12,10 +12,12 @@ pub enum Derivative {
 
 impl Derivative {
     #[inline(always)]
-    pub fn matrix(self) -> &'static Matrix {
-        match self {
-            Self::Strong => &DERIVATIVE,
-            Self::Weak => &WEAK_DERIVATIVE,
+    pub fn matrix(self, precision: Precision) -> &'static Matrix {
+        match (self, precision) {
+            (Self::Strong, Precision::Double) => &DERIVATIVE,
+            (Self::Weak, Precision::Double) => &const { weak(DERIVATIVE) },
+            (Self::Strong, Precision::Single) => &SINGLE_DERIVATIVE,
+            (Self::Weak, Precision::Single) => &const { weak(SINGLE_DERIVATIVE) },
         }
     }
 }
@@ -41,7 +43,7 @@ pub fn apply_to_line<R: Real>(
     onto: [R; NP],
     skip_zeros: bool,
 ) -> [R; NP] {
-    let (matrix, mut result) = (derivative.matrix(), onto);
+    let (matrix, mut result) = (derivative.matrix(R::precision()), onto);
     for partner in PARTNERS {
         for i in 0..NP {
             if !(skip_zeros && matrix[i][i ^ partner] == 0.0) {

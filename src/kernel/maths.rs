@@ -62,12 +62,13 @@ fn rounded<R: Real>(x: R) -> R {
     (x + rounder) - rounder
 }
 
-/// Σ cₙ xⁿ, by Horner's rule in x² over pairs of terms, which halves the chain of dependent steps.
+/// Σ cₙ xⁿ, by Horner's rule in x² over pairs of terms, which halves the chain of dependent steps. Single precision
+/// takes only so many terms.
 #[inline(always)]
-fn polynomial<R: Real, const N: usize>(c: &[f64; N], x: R) -> R {
-    let square = x * x;
-    let mut sum = if N % 2 == 1 { R::lit(c[N - 1]) } else { x.mul_add(R::lit(c[N - 1]), R::lit(c[N - 2])) };
-    for pair in (0..(N - 1) / 2).rev() {
+fn polynomial<R: Real>(c: &[f64], in_single: usize, x: R) -> R {
+    let (square, n) = (x * x, if R::precision() == Precision::Single { in_single } else { c.len() });
+    let mut sum = if n % 2 == 1 { R::lit(c[n - 1]) } else { x.mul_add(R::lit(c[n - 1]), R::lit(c[n - 2])) };
+    for pair in (0..(n - 1) / 2).rev() {
         sum = sum.mul_add(square, x.mul_add(R::lit(c[2 * pair + 1]), R::lit(c[2 * pair])));
     }
     sum
@@ -86,7 +87,7 @@ fn log2_split<R: Real>(x: R) -> (R, R) {
     let mantissa = x * (-whole).exp2_whole();
     let s = (mantissa - 1.0) * (mantissa + 1.0).recip();
     let in_range = x.gt(R::precision().least_size()) & x.lt(R::precision().greatest_size());
-    (whole, in_range.select(s * polynomial(&LOG2_SERIES, s * s), f64::NAN))
+    (whole, in_range.select(s * polynomial(&LOG2_SERIES, 5, s * s), f64::NAN))
 }
 
 /// 2^(high + low), for a sum that is the exponent of a normal number.
@@ -94,7 +95,7 @@ fn log2_split<R: Real>(x: R) -> (R, R) {
 fn exp2_split<R: Real>(high: R, low: R) -> R {
     let whole = rounded(high + low);
     let rest = (high - whole) + low;
-    polynomial(&EXP2_SERIES, rest).mul_add(rest, R::lit(1.0)) * whole.exp2_whole()
+    polynomial(&EXP2_SERIES, 7, rest).mul_add(rest, R::lit(1.0)) * whole.exp2_whole()
 }
 
 /// The natural logarithm; NaN unless x is a positive number of an allowed size.
@@ -180,7 +181,7 @@ fn shifted_sine<R: Real>(x: R, shift: f64) -> R {
     let half_turns = rounded(x.times(FRAC_1_PI) + shift);
     let (multiple, remainder) = (half_turns - shift, PI - R::precision().round(PI) + PI_REMAINDER);
     let rest = (x - multiple.times(PI)) - multiple.times(remainder);
-    let sine = rest + (rest * rest * rest).times(polynomial(&SINE_SERIES, rest * rest));
+    let sine = rest + (rest * rest * rest).times(polynomial(&SINE_SERIES, 6, rest * rest));
     (half_turns - rounded(half_turns * 0.5) * 2.0).abs().lt(0.5).select(sine, -sine)
 }
 
@@ -203,5 +204,5 @@ pub fn atan<R: Real>(x: R) -> R {
     for _ in 0..3 {
         tangent = tangent / ((tangent.times(tangent) + 1.0).sqrt() + 1.0);
     }
-    tangent * polynomial(&ARCTANGENT_SERIES, tangent * tangent) * 8.0
+    tangent * polynomial(&ARCTANGENT_SERIES, 6, tangent * tangent) * 8.0
 }

@@ -1,9 +1,15 @@
 //! The width of a real, and the constants that follow from it.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Precision {
     Single,
     Double,
+}
+
+impl std::fmt::Display for Precision {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(if *self == Self::Single { "single" } else { "double" })
+    }
 }
 
 impl Precision {
@@ -15,8 +21,26 @@ impl Precision {
         }
     }
 
+    #[inline(always)]
     pub const fn bytes(self) -> usize {
         self.choose(4.0, 8.0) as usize
+    }
+
+    /// The words of 8 bytes that so many reals take.
+    pub const fn words(self, reals: usize) -> usize {
+        (reals * self.bytes()).div_ceil(8)
+    }
+
+    /// The gap above 1.
+    #[inline(always)]
+    pub const fn epsilon(self) -> f64 {
+        self.choose(f32::EPSILON as f64, f64::EPSILON)
+    }
+
+    /// A share that only rounding reaches: one for double precision, or so many gaps in single.
+    #[inline(always)]
+    pub const fn tolerance(self, in_double: f64, gaps: f64) -> f64 {
+        self.choose(gaps * f32::EPSILON as f64, in_double)
     }
 
     /// The nearest number of this width.
@@ -28,7 +52,7 @@ impl Precision {
     /// The least number from which on all numbers are whole.
     #[inline(always)]
     pub const fn first_without_fraction(self) -> f64 {
-        self.choose(1.0 / f32::EPSILON as f64, 1.0 / f64::EPSILON)
+        1.0 / self.epsilon()
     }
 
     /// Between this and its reciprocal lie the sizes that `recip`, `ln` and `pow` take.

@@ -26,10 +26,7 @@ pub trait Primitives: Carried {
     /// 32 bits, with a sign. Its arithmetic wraps.
     type RawInt: Carried;
 
-    #[inline(always)]
-    fn precision() -> Precision {
-        Precision::Double
-    }
+    fn precision() -> Precision;
 
     /// A constant of the equations.
     fn lit(value: f64) -> Self;

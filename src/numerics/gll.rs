@@ -32,17 +32,29 @@ pub const DERIVATIVE: Matrix = {
     d
 };
 
-/// The derivative after integration by parts, per unit quadrature weight: −w_l d_li / w_i. It
+/// The same for single precision. Rounding √5/4, and not each entry, keeps the slope of a constant at exactly 0, and
+/// the integral of a slope at exactly the difference between the ends.
+pub const SINGLE_DERIVATIVE: Matrix = {
+    const GRID: f64 = (1 << 21) as f64;
+    let s = (1.25 * INNER * GRID).round() / GRID;
+    [
+        [-3.0, 1.25 + 5.0 * s, 1.25 - 5.0 * s, 0.5],
+        [-0.25 - s, 0.0, 2.0 * s, 0.25 - s],
+        [s - 0.25, -2.0 * s, 0.0, 0.25 + s],
+        [-0.5, 5.0 * s - 1.25, -1.25 - 5.0 * s, 3.0],
+    ]
+};
+
+/// A derivative after integration by parts, per unit quadrature weight: −w_l d_li / w_i. It
 /// differs from the derivative by the boundary terms alone.
-pub const WEAK_DERIVATIVE: Matrix = {
-    let mut d = DERIVATIVE;
+pub const fn weak(mut d: Matrix) -> Matrix {
     let mut i = 0;
     while i < NP {
         d[i][i] = -d[i][i];
         i += 1;
     }
     d
-};
+}
 
 /// The quadrature weight of an element's point.
 pub const fn point_weight(point: usize) -> f64 {
@@ -68,10 +80,20 @@ mod tests {
     fn the_weak_derivative_is_minus_the_adjoint_of_the_derivative() {
         for (i, l) in (0..POINTS).map(|entry| (entry / NP, entry % NP)) {
             assert_abs_diff_eq!(
-                WEIGHTS[i] * WEAK_DERIVATIVE[i][l],
+                WEIGHTS[i] * weak(DERIVATIVE)[i][l],
                 -WEIGHTS[l] * DERIVATIVE[l][i],
                 epsilon = 1e-15
             );
+        }
+    }
+
+    #[test]
+    fn single_precision_keeps_constants_and_integrals_exactly() {
+        let d = SINGLE_DERIVATIVE.map(|row| row.map(|entry| f64::from(entry as f32)));
+        for i in 0..NP {
+            assert_eq!(d[i].iter().sum::<f64>(), 0.0);
+            assert_eq!(d[0][i] + 5.0 * (d[1][i] + d[2][i]) + d[3][i], [-6.0, 0.0, 0.0, 6.0][i]);
+            assert_abs_diff_eq!(d[i][..], DERIVATIVE[i][..], epsilon = 2e-6);
         }
     }
 

@@ -5,7 +5,7 @@ use crate::backend::{Launch, Program};
 use crate::config::Values;
 use crate::dynamics::Parameters;
 use crate::kernel::maths::exp;
-use crate::kernel::{Column, ColumnKernel, Point, Primitives, Real, Surface};
+use crate::kernel::{Column, ColumnKernel, Point, Primitives, Real, Space, Surface};
 use crate::mesh::Node;
 
 pub const PROCESS: Process = Process { name: "chemistry", keys: &[], switch: None, declare };
@@ -22,7 +22,8 @@ pub fn photolysis(node: &Node) -> f64 {
 
 fn declare(program: &mut Program, physics: Physics, _: &Parameters, _: &Values) -> Launch {
     let kernel = Chemistry { physics, photolysis: program.fixed_surface("photolysis", photolysis) };
-    program.column(PROCESS.name, kernel)
+    // The imbalance is a difference between rates a hundred thousand times its size.
+    program.column_in_double(PROCESS.name, Space::Nodes, program.shape().levels, kernel)
 }
 
 struct Chemistry {

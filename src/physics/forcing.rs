@@ -69,6 +69,13 @@ impl Forcing {
             apply: program.column("forcing_share", increment),
         })
     }
+
+    /// Whether a tracer has a source or a sink.
+    pub fn forces(&self, program: &Program, tracer: usize) -> bool {
+        self.begin_cycle
+            .iter()
+            .any(|&launch| program.writes(launch, self.tendencies.tracer_mass.tracer(tracer)))
+    }
 }
 
 /// Adds a cycle's tracer mass, and finds the tendency of Θ that gives the wanted temperature after that.

@@ -68,10 +68,10 @@ pub struct ForcedAir<'a, L> {
 }
 
 impl<L: Level> ForcedAir<'_, L> {
-    /// Seconds since the very start.
+    /// Seconds since the very start, rounded to the run's precision.
     #[inline(always)]
     pub fn time(self) -> L::R {
-        self.k.table(self.physics.atmosphere.time)
+        self.k.table(self.physics.atmosphere.rounded_time)
     }
 
     #[inline(always)]

@@ -92,7 +92,7 @@ impl TargetArrays {
         let band = Space::List(self.counts.owned_in_band);
         let result = scratch.field_of(program, "values on a grid", band, levels);
         (
-            program.column_over(
+            program.column_in_double(
                 "regrid",
                 band,
                 levels,

@@ -45,7 +45,10 @@ impl Bench {
     fn remap(&self, given: Given, method: Method) -> Vec<f64> {
         let (execution, ranks) =
             (Execution { device: DeviceChoice::Cpu, ..Execution::default() }, Communicator::solo());
-        let (hardware, mut plan) = (Hardware::select(&execution, &ranks).unwrap(), Plan::new(&self.mesh, 16));
+        let (hardware, mut plan) = (
+            Hardware::select(&execution, crate::kernel::Precision::Double, &ranks).unwrap(),
+            Plan::new(&self.mesh, 16),
+        );
         plan.rings = Rings::new(&self.mesh, &plan.tiling, 0, &ranks);
         let mut program = Program::new(Shape::new(&plan, 1, 0, hardware.lanes()));
         let arrays = TargetArrays::declare(&mut program, TargetCounts::of(&self.remapper), true);

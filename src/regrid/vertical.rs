@@ -21,6 +21,8 @@ pub struct OutputLevels {
     pub count: usize,
     are_pressures: bool,
     extrapolates: bool,
+    /// The share by which rounding can have moved the ground.
+    slack: f64,
 }
 
 /// For each output level, the model level above it and how far it lies towards the next. They serve every variable
@@ -48,6 +50,7 @@ impl OutputLevels {
             wanted: program.table_of("output levels", wanted),
             are_pressures,
             extrapolates,
+            slack: program.shape().precision.tolerance(1e-13, 8.0),
         })
     }
 
@@ -69,7 +72,7 @@ impl OutputLevels {
             k.set_fixed(coordinate, column.depth(), ground);
             k.set_fixed(coordinate, TOP, self.coordinate(air, k, true));
             // The thicknesses of a column at 1000 hPa may add up to a rounding error less.
-            k.set_fixed(coordinate, GROUND, ground + ground.abs() * 1e-13);
+            k.set_fixed(coordinate, GROUND, ground + ground.abs() * self.slack);
         }
         let lowest = column.depth() as i32 - i32::from(!on_interfaces);
         for k in column.levels(0..self.count as isize) {

@@ -10,6 +10,7 @@ use crate::dynamics::settings::Fixer;
 use crate::dynamics::stability::Limit;
 use crate::dynamics::{Clock, Dissipation, Parameters, sponge_strength};
 use crate::error::Result;
+use crate::kernel::Precision;
 use crate::mesh::MeshSource;
 use crate::parallel::Communicator;
 use crate::storage;
@@ -38,7 +39,8 @@ fn case_line(settings: &Settings, parameters: &Parameters) -> String {
     let level = if parameters.clock.rsplit == 0 { "Eulerian level" } else { "floating level" };
     let (levels, tracers) =
         (counted(parameters.levels.count(), level), counted(parameters.tracers.count, "tracer"));
-    format!("{}, {levels}, {tracers}", settings.case.name)
+    let precision = if settings.precision == Precision::Single { ", in single precision" } else { "" };
+    format!("{}, {levels}, {tracers}{precision}", settings.case.name)
 }
 
 fn mesh_line(source: &MeshSource, mesh: &MeshFacts, has_walls: bool) -> String {
@@ -65,11 +67,16 @@ fn time_line(settings: &Settings, clock: &Clock) -> String {
         (.., Some(every)) => format!(", in cycles of {cycle}, remapping every {}", counted(every, "step")),
         _ => format!(", remapping every {cycle}"),
     };
+    let origin = match settings.time.tstep {
+        Some(_) => "",
+        None if settings.time.earlier_step == Some(clock.tstep) => " (from the checkpoint)",
+        None => " (from the mesh)",
+    };
     format!(
         "{} of {}{} to {}{cycle}",
         counted(clock.total_steps, "step"),
         seconds(clock.tstep),
-        if settings.time.tstep.is_none() { " (from the mesh)" } else { "" },
+        origin,
         model_time(clock.total_steps as f64 * clock.tstep),
     )
 }
@@ -114,6 +121,18 @@ fn wind_through_walls_notice(parameters: &Parameters) -> Option<String> {
     (parameters.dynamics.prescribed_wind && parameters.has_walls && is_eulerian).then(|| notice.to_owned())
 }
 
+fn idle_leapfrog_notice(parameters: &Parameters, limits: &[Limit]) -> Option<String> {
+    let substeps = parameters.dynamics.leapfrog_substeps?;
+    let waves = limits.first().filter(|_| !parameters.dynamics.prescribed_wind)?;
+    (waves.step < 0.6 * waves.longest).then(|| {
+        format!(
+            "leapfrog_substeps = {substeps} saves time only with a step near {}; take fewer, or lengthen the step and let \
+             the dissipation and the tracers bear that",
+            seconds(rounded(0.9 * waves.longest))
+        )
+    })
+}
+
 fn limit_line(limit: &Limit) -> String {
     let [step, substep, longest] =
         [limit.step, limit.substep(), limit.longest].map(|value| seconds(rounded(value)));
@@ -138,7 +157,7 @@ fn limit_notice(limit: &Limit) -> Option<String> {
 
 impl Description {
     pub(super) fn new(settings: &Settings, parameters: &Parameters, mesh: &MeshFacts) -> Result<Self> {
-        let (clock, limits) = (&parameters.clock, mesh.stability.limits(parameters));
+        let (clock, limits) = (&parameters.clock, mesh.stability.limits(parameters, settings.step_request()));
         let history =
             storage::describe_history(&settings.history, settings.levels.count(), clock, mesh.domain)?;
         let mut lines = vec![
@@ -154,6 +173,7 @@ impl Description {
 
         let mut notices = settings.timing_notices(clock);
         notices.extend(idle_sponge_notice(parameters));
+        notices.extend(idle_leapfrog_notice(parameters, &limits));
         notices.extend(wind_through_walls_notice(parameters));
         notices.extend(limits.iter().filter_map(limit_notice));
         notices.extend_from_slice(&mesh.notices);

@@ -10,6 +10,7 @@ mod errors;
 mod free_memory;
 mod gpus;
 mod inputs;
+mod mass_restoring;
 mod memory;
 mod mesh_facts;
 mod model;

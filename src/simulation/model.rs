@@ -1,6 +1,7 @@
 //! A run's arrays and launches, declared for its real mesh or estimated before there is one.
 
 use super::cycle::Cycle;
+use super::mass_restoring::MassRestoring;
 use super::settings::Settings;
 use crate::backend::{Device, Program, Shape, expected_tile_size};
 use crate::cases::{Conditions, InitialFormulas, InitialState};
@@ -9,6 +10,7 @@ use crate::dynamics::settings::Clock;
 use crate::dynamics::stability::Stability;
 use crate::dynamics::{Dycore, Parameters};
 use crate::fields::{Derived, Variable};
+use crate::kernel::Table;
 use crate::mesh::{Geometry, LocalMesh, MeshSize, MeshSource};
 use crate::parallel::Communicator;
 use crate::storage::{HistorySettings, Recorder, Recording};
@@ -18,10 +20,12 @@ pub struct Model {
     pub case: Box<dyn InitialState>,
     pub initial_formulas: InitialFormulas,
     pub cycle: Cycle,
+    pub mass_restoring: Option<MassRestoring>,
     pub derived: Derived,
     pub diagnostics: Diagnostics,
     pub recorder: Recorder,
-    pub reads_time: bool,
+    /// The tables of the time that some kernel reads.
+    pub clocks: Vec<Table>,
 }
 
 impl Model {
@@ -60,6 +64,7 @@ impl Model {
         let mut derived = Derived::declare(&mut program, &core, formulas, &settings.formulas.data);
         let initial_formulas = InitialFormulas::declare(&mut program, &mut derived);
         let cycle = Cycle::declare(&mut program, &core, case.as_ref(), &settings.physics, &mut derived);
+        let mass_restoring = MassRestoring::declare(&mut program, &core, cycle.forcing.as_ref());
         let for_checkpoints = [Variable::Ps, Variable::Geos, Variable::T];
         let for_initial_states = [Variable::Zeta];
         for variable in for_checkpoints
@@ -74,13 +79,26 @@ impl Model {
         let water_tracers = if settings.rains() { settings.physics.water_tracers() } else { 0 };
         let diagnostics = Diagnostics::declare(&mut program, &core, &mut derived, tendencies, water_tracers);
         let recorder = Recorder::declare(&mut program, &mut derived, recording);
-        let reads_time = program.is_read(derived.atmosphere.time);
-        (Self { core, case, initial_formulas, cycle, derived, diagnostics, recorder, reads_time }, program)
+        let clocks = [derived.atmosphere.time, derived.atmosphere.rounded_time];
+        let clocks = clocks.into_iter().filter(|&clock| program.is_read(clock)).collect();
+        (
+            Self {
+                core,
+                case,
+                initial_formulas,
+                cycle,
+                mass_restoring,
+                derived,
+                diagnostics,
+                recorder,
+                clocks,
+            },
+            program,
+        )
     }
 
     pub fn clock_for(settings: &Settings, stability: Stability) -> Clock {
-        let Settings { time, dynamics, tracers, .. } = settings;
-        time.clock(stability.safe_step(dynamics.scheme, time.qsplit, tracers))
+        settings.time.clock(stability.safe_step(settings.step_request()))
     }
 
     /// The program on a stand-in for the mesh. Good for sizes and for kernels' code.
@@ -98,15 +116,16 @@ impl Model {
     /// One rank's program before the mesh is built. It tells the memory needed, and the tiles that suit the
     /// kernels. `threads` is `None` on a GPU.
     pub fn estimate(settings: &Settings, mesh: MeshSize, ranks: usize, threads: Option<usize>) -> Program {
-        /// The most that any processor pads the levels to.
-        const LANES: usize = 8;
+        // The most that the processor pads the levels to.
+        let lanes = threads.map_or(8, |_| 64 / settings.precision.bytes());
         let elements = mesh.elements.div_ceil(ranks as u64) as usize;
         let tile_size = expected_tile_size(&settings.execution, elements, settings.levels.count(), threads);
         // What history takes depends on its grids, and is estimated apart.
         let without_history =
             Settings { history: HistorySettings { streams: Vec::new() }, ..settings.clone() };
         let shape =
-            Shape::estimate(elements, tile_size, settings.levels.count(), settings.tracers.count, LANES);
+            Shape::estimate(elements, tile_size, settings.levels.count(), settings.tracers.count, lanes)
+                .with_precision(settings.precision);
         let halo =
             settings.tracers.semi_lagrangian.filter(|_| shape.tracers > 0).map(|transport| transport.halo);
         Self::without_mesh(

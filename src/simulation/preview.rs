@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::ingest::check_ground;
 use crate::mesh::{Assignment, Geometry, GlobalMesh, MeshSource};
 use crate::parallel::Communicator;
+use crate::storage::earlier_step;
 use crate::storage::{self, Checkpoint, Columns, Recording, Run, Search, Start};
 
 /// A finer cubed sphere is not built: its element sizes are scaled from this one's, to within 1%.
@@ -20,9 +21,12 @@ const FINEST_FOR_FILES: usize = 256;
 
 /// What a job of `ranks` ranks, or else one like this, would print before its first step. Collective.
 pub fn preview(settings: &Settings, ranks: Option<usize>, world: &Communicator) -> Result<Description> {
+    let settings = &mut settings.clone();
+    settings.time.earlier_step = earlier_step(&settings.restart, &settings.output_dir, world);
     let configured = GlobalMesh::load(&settings.mesh, settings.planet.radius, world)?;
     // One process on a login node says nothing of the job's size.
-    configured.check_partition_file(ranks.or((world.size() > 1).then_some(world.size())), world)?;
+    let known_ranks = ranks.or((world.size() > 1).then_some(world.size()));
+    configured.check_partition_file(known_ranks, world)?;
     let ranks = ranks.unwrap_or(world.size());
     let size = configured.size();
     let (global_mesh, refinement) = stand_in(settings, world)?.unwrap_or((configured, 1.0));
@@ -35,7 +39,8 @@ pub fn preview(settings: &Settings, ranks: Option<usize>, world: &Communicator) 
     let (mesh, mut facts) = MeshFacts::build(settings, global_mesh, assignment, refinement, world)?;
     (facts.domain.elements, facts.domain.nodes) = (size.elements, size.nodes);
 
-    let any_shape = Shape::estimate(1, 1, settings.levels.count(), settings.tracers.count, 1);
+    let any_shape = Shape::estimate(1, 1, settings.levels.count(), settings.tracers.count, 1)
+        .with_precision(settings.precision);
     let planar = mesh.geometry != Geometry::Sphere;
     let recording =
         Recording::stand_in(&settings.history, &Model::clock_for(settings, facts.stability), planar);
@@ -45,7 +50,9 @@ pub fn preview(settings: &Settings, ranks: Option<usize>, world: &Communicator) 
     program.check_team_names(&settings.execution)?;
 
     let (hardware, threads) = processor(settings, world);
-    let need = MemoryNeed::estimate(&Model::estimate(settings, size, ranks, threads), threads);
+    let estimate = Model::estimate(settings, size, ranks, threads);
+    known_ranks.map_or(Ok(()), |_| estimate.shape().check_size())?;
+    let need = MemoryNeed::estimate(&estimate, threads);
     let need = need.with_output(
         settings,
         &model.clock(),
@@ -141,7 +148,7 @@ fn stand_in(settings: &Settings, world: &Communicator) -> Result<Option<(GlobalM
 
 /// Its name, and its threads if it is a CPU. A login node has no GPU, and its CPU need not be that of the job.
 fn processor(settings: &Settings, world: &Communicator) -> (String, Option<usize>) {
-    match Hardware::select(&settings.execution, world) {
+    match Hardware::select(&settings.execution, settings.precision, world) {
         Ok(hardware) => (hardware.to_string(), hardware.threads()),
         Err(why) => (
             format!("not available on this machine ({why})"),

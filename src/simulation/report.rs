@@ -4,6 +4,7 @@ use super::Simulation;
 use super::console::years_per_day;
 use super::errors::{TracerError, tracer_errors, wind_error};
 use super::gpus::RankGpu;
+use super::mass_restoring::Restored;
 use crate::backend::ACCOUNTS;
 use crate::fields::Variable;
 use crate::fields::formulas::Purpose;
@@ -16,6 +17,8 @@ pub struct Report {
     pub ranks: usize,
     /// "cpu" or "gpu".
     pub device: &'static str,
+    /// "double" or "single".
+    pub precision: String,
     /// The root's processor.
     pub hardware: String,
     /// Whether halo messages went to MPI in device buffers.
@@ -42,6 +45,9 @@ pub struct Report {
     pub state_hash: String,
     /// Of the dry air, relative to that at step 0.
     pub mass_drift: f64,
+    /// In single precision.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mass_restored: Option<Restored>,
     /// Relative, where the case has an exact solution.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wind_error_l2: Option<f64>,
@@ -119,6 +125,7 @@ impl Report {
             version: env!("CARGO_PKG_VERSION"),
             ranks: simulation.ranks.size(),
             device: if simulation.device.is_gpu() { "gpu" } else { "cpu" },
+            precision: simulation.settings.precision.to_string(),
             hardware: simulation.description.hardware.clone(),
             gpu_aware_mpi: simulation.description.gpus.device_buffers,
             gpus: simulation.description.gpus.map.clone(),
@@ -137,6 +144,11 @@ impl Report {
             peak_device_bytes,
             state_hash,
             mass_drift,
+            mass_restored: simulation
+                .model
+                .mass_restoring
+                .as_ref()
+                .map(|restoring| restoring.restored.clone()),
             wind_error_l2,
             tracer_errors,
             semi_lagrangian: simulation
@@ -159,6 +171,9 @@ impl std::fmt::Display for Report {
         )?;
         if let Some(error) = self.wind_error_l2 {
             write!(out, ", wind error {error:.3e}")?;
+        }
+        if let Some(restored) = &self.mass_restored {
+            write!(out, "\n{restored}")?;
         }
         for (tracer, TracerError { l2, linf }) in self.tracer_errors.iter().enumerate() {
             write!(out, "\n{:<2} against its start: l2 {l2:.8e}, l∞ {linf:.8e}", Variable::Tracer(tracer))?;

@@ -66,6 +66,7 @@ impl Simulation {
 
     /// Advances one cycle.
     pub fn advance(&mut self, extras: Extras) {
+        self.restore_mass();
         let Self { model, device, step, baseline, .. } = self;
         let needs_baseline = baseline.first_cycle.is_empty();
         model.cycle.advance(device, *step, extras.omega, &mut |moment, device| {
@@ -83,13 +84,20 @@ impl Simulation {
         self.keep_time();
     }
 
+    fn restore_mass(&mut self) {
+        let is_due = self.model.mass_restoring.as_ref().is_some_and(|restoring| restoring.is_due(self.step));
+        if let Some((now, restoring)) = is_due.then(|| self.budget()).zip(self.model.mass_restoring.as_mut())
+        {
+            let notice = restoring.restore(&mut self.device, &now, &self.baseline);
+            notice.filter(|_| self.ranks.is_root()).inspect(|notice| log::warn!("{notice}"));
+        }
+    }
+
     /// Gives the kernels the time of the present step, and the data of that time.
     pub(super) fn keep_time(&mut self) {
         let Self { model, device, feed, lost_data, .. } = self;
         let seconds = self.step as f64 * model.clock().tstep;
-        if model.reads_time {
-            device.write_table(model.derived.atmosphere.time, |_| seconds);
-        }
+        model.clocks.iter().for_each(|&clock| device.write_table(clock, |_| seconds));
         if lost_data.is_none() {
             *lost_data = feed.upload(device, &model.derived.sources.data, seconds).err();
         }

@@ -23,7 +23,7 @@ use crate::ingest::Atmosphere;
 use crate::mesh::{Assignment, Geometry, GlobalMesh};
 use crate::parallel::Communicator;
 use crate::regrid::TargetCounts;
-use crate::storage::{Checkpoint, Grids, Recording, Search, active_streams};
+use crate::storage::{Checkpoint, Grids, Recording, Search, active_streams, earlier_step};
 
 impl Simulation {
     /// With its initial state, or that of the configured checkpoint. Collective.
@@ -51,12 +51,14 @@ impl Simulation {
         search: &Search,
     ) -> Result<(Self, Option<Checkpoint>)> {
         let global_mesh = GlobalMesh::load(&settings.mesh, settings.planet.radius, ranks)?;
-        let hardware = Hardware::select(&settings.execution, ranks)?;
+        settings.time.earlier_step = earlier_step(&settings.restart, &settings.output_dir, ranks);
+        let hardware = Hardware::select(&settings.execution, settings.precision, ranks)?;
         let gpus = Gpus::gather(&hardware, &settings.execution, ranks)?;
         settings.execution.gpu_aware_mpi =
             if gpus.device_buffers { GpuAwareMpi::On } else { GpuAwareMpi::Off };
         let mut estimate = Model::estimate(&settings, global_mesh.size(), ranks.size(), hardware.threads());
         estimate.verdict()?;
+        estimate.shape().check_size()?;
         let (need, free) = (
             MemoryNeed::estimate(&estimate, hardware.threads()),
             FreeMemory::measure(&hardware, settings.writers, ranks),
@@ -84,7 +86,8 @@ impl Simulation {
             estimate.elements(0);
         }
         let plan = hardware.plan(&mesh, &estimate, &settings.execution, ranks);
-        let shape = Shape::new(&plan, settings.levels.count(), settings.tracers.count, hardware.lanes());
+        let shape = Shape::new(&plan, settings.levels.count(), settings.tracers.count, hardware.lanes())
+            .with_precision(settings.precision);
         let (mut model, program) =
             Model::declare(&settings, shape, mesh.geometry, mesh.has_walls, facts.stability, &recording);
         model.case.place_on(&mesh, ranks);

@@ -1,6 +1,7 @@
 //! The run that a file belongs to, and what every file says of it.
 
 use crate::fields::formulas::FormulaSettings;
+use crate::kernel::Precision;
 use std::path::{Path, PathBuf};
 
 use super::checkpoint::{Restart, RestartFile, Start};
@@ -25,6 +26,7 @@ pub struct Run<'run> {
     pub case: &'run str,
     /// The settings that determine the result, as a namelist.
     pub recorded: &'run str,
+    pub precision: Precision,
     pub mesh_source: &'run MeshSource,
     /// The planet's, in metres.
     pub radius: f64,

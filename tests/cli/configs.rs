@@ -47,8 +47,8 @@ fn a_warning_names_a_step_that_is_stable_and_the_units_of_a_tensor_viscosity() {
     let sandbox = Sandbox::new();
     let check =
         |keys: &str| sandbox.isobar(["check", &repository("configs/jw-baroclinic.nl")]).set(keys).succeeds();
-    check("ne=12").complains_once("for gravity waves; try tstep = 720\n");
-    let outcome = check("ne=12 tstep=720");
+    check("ne=12").complains_once("for gravity waves; try tstep = 900\n");
+    let outcome = check("ne=12 tstep=900");
     assert!(outcome.stderr.is_empty(), "{outcome}");
     check("nu=1e16").complains_once("nu is in 1/s, and about 3.4e-8 is usual");
 }

@@ -8,13 +8,15 @@ use crate::support::largest;
 use crate::trial::{Trial, distance};
 
 /// A day with each kind of level, limiter and remap.
-const SCHEMES: [&str; 6] = [
+const SCHEMES: [&str; 8] = [
     "limiter_option=9 vert_remap_q_alg=10 hypervis_scaling=3 nu=3.4e-8",
     "limiter_option=8 vert_remap_q_alg=1 qsplit=2 tstep_type=9 nu=2e18",
     "limiter_option=9 vert_remap_q_alg=0 rsplit=0 tstep_type=8",
     "limiter_option=8 vert_remap_q_alg=11 rsplit=0 qsplit=2 tstep_type=4 nu=2e18",
     "limiter_option=4 vert_remap_q_alg=-1 nu_p=0 tstep_type=1 tstep=300",
     "limiter_option=0 vert_remap_q_alg=1 nu_p=0 topology=icosahedral ne=1 nu=1e18",
+    "leapfrog_substeps=4 qsplit=2 nu=2e18",
+    "leapfrog_substeps=6 rsplit=0",
 ];
 
 /// The sum over levels and area, with the rounding error of each addition carried along.

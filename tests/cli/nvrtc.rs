@@ -18,7 +18,7 @@ fn declare(config: &Path, precision: Precision) -> Program {
     let sources = Sources { namelist: Namelist::File(config.into()), ..Sources::default() };
     let settings = load(&sources).unwrap().settings;
     let shape = Shape::estimate(24, 4, settings.levels.count(), settings.tracers.count, 8);
-    Model::without_mesh(&settings, Shape { precision, ..shape })
+    Model::without_mesh(&settings, shape.with_precision(precision))
 }
 
 /// The names in every `.stage("…"` and `.column("…"` under a folder, outside its tests. The spectrum is found on the CPU.
@@ -30,9 +30,10 @@ fn kernels_named_in(path: &Path) -> BTreeSet<String> {
         return path.read_dir().unwrap().flat_map(|entry| kernels_named_in(&entry.unwrap().path())).collect();
     }
     let text: String = std::fs::read_to_string(path).unwrap().split_whitespace().collect();
-    let calls = [".stage(\"", ".column(\"", ".column_over(\"", ".points(\"", ".points_over(\""]
-        .into_iter()
-        .flat_map(|call| text.split(call).skip(1));
+    let calls =
+        [".stage(\"", ".column(\"", ".column_over(\"", ".points(\"", ".points_over(\"", "_in_double(\""]
+            .into_iter()
+            .flat_map(|call| text.split(call).skip(1));
     calls.map(|rest| rest.split('"').next().unwrap().to_owned()).collect()
 }
 
@@ -41,7 +42,7 @@ fn the_variants_leave_no_kernel_out() {
     let mut unused = kernels_named_in(repository("src").as_ref());
     assert!(unused.contains("tendency"), "{unused:?}");
     unused.extend(["held_suarez", "chemistry"].map(String::from));
-    for name in variants().iter().flat_map(|config| declare(config, Precision::Double).kernel_names()) {
+    for name in variants().iter().flat_map(|config| declare(config, Precision::Single).kernel_names()) {
         unused.remove(name);
     }
     assert!(unused.is_empty(), "no config in validate/machine/same-bits uses {unused:?}");
@@ -70,7 +71,7 @@ fn the_same_equations_compile_in_single_precision() {
     let [single, double] =
         [Precision::Single, Precision::Double].map(|precision| declare(config.as_ref(), precision));
     assert!(
-        single.fault().is_none() && (0.5..0.51).contains(&(single.bytes() as f64 / double.bytes() as f64))
+        single.fault().is_none() && (0.5..0.6).contains(&(single.bytes() as f64 / double.bytes() as f64))
     );
     match compile_only(&single, COMPUTE_CAPABILITY, None) {
         Err(why) if why.to_string().contains("was not found") => skip_without("NVRTC"),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use isobar::backend::{DeviceChoice, Execution, Hardware, SimdChoice};
+use isobar::kernel::Precision;
 use isobar::parallel::Communicator;
 
 use crate::simulated_gpu::can_simulate_a_gpu;
@@ -135,6 +136,21 @@ fn of_every_kernel_on_a_simulated_gpu() {
     }
 }
 
+/// An odd number of levels pads the rows of messages, and the second cycle restores the mass.
+#[test]
+fn of_every_kernel_in_single_precision() {
+    for config in variants() {
+        let is_sampled =
+            ["floating", "streams", "trajectories"].iter().any(|name| config.ends_with(format!("{name}.nl")));
+        let baseline = Baseline::new(config, "nmax=4 precision=single");
+        baseline.hold(1, "simd=4");
+        baseline.hold(3, "simd=portable tile_size=3 nthreads=2");
+        if is_sampled && can_simulate_a_gpu() {
+            baseline.hold(2, "device=gpu");
+        }
+    }
+}
+
 /// The third cycle replays a graph. A team walks one tile, several, or all.
 #[test]
 fn on_other_teams_and_ranks_of_a_simulated_gpu() {
@@ -194,7 +210,7 @@ fn without_snapshots_on_a_large_grid() {
 #[test]
 fn with_avx_512() {
     let execution = Execution { device: DeviceChoice::Cpu, simd: SimdChoice::Avx512, ..Execution::default() };
-    if Hardware::select(&execution, &Communicator::solo()).is_err() {
+    if Hardware::select(&execution, Precision::Double, &Communicator::solo()).is_err() {
         return skip("this CPU has no AVX-512");
     }
     for config in variants() {

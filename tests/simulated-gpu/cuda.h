@@ -42,6 +42,9 @@ inline int __ffs(unsigned bits) { return __builtin_ffs(bits); }
 inline double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
 inline double sqrt(double x) { return __builtin_sqrt(x); }
 inline double fabs(double x) { return __builtin_fabs(x); }
+inline float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+inline float sqrt(float x) { return __builtin_sqrtf(x); }
+inline float fabs(float x) { return __builtin_fabsf(x); }
 template <class A, class B> inline auto min(A a, B b) -> decltype(a + b) { return b < a ? b : a; }
 template <class A, class B> inline auto max(A a, B b) -> decltype(a + b) { return b > a ? b : a; }
 
@@ -74,6 +77,8 @@ inline double rough_reciprocal(double x) {
   return __hiloint2double(__double2hiint(1.0 / __hiloint2double(__double2hiint(x), 0)), 0);
 }
 
+inline float rough_reciprocal(float x) { return 1.0f / x; }
+
 template <class T> inline void read_line(const T* line, T& x, T& y, T& z, T& w) { x = line[0], y = line[1], z = line[2], w = line[3]; }
 inline void copy_piece(void* to, const void* from) { running->start_copy(to, from, 16); }
 #define read_piece(from) (*(const Piece*)(from))
@@ -83,6 +88,8 @@ template <class T> inline T any_value() { return bits_as<T>(~0ull); }
 template <class T> inline T* opaque(T* address) { return address; }
 inline void end_copy_group() { running->end_copy_group(); }
 template <int PENDING> inline void await_copies() { running->await_copies(PENDING); }
+inline unsigned await_earlier_kernel(unsigned index) { return index; }
+inline void let_next_kernel_start() {}
 inline void prefetch(const void*) {}
 inline void prefetch_bytes(const void*, unsigned) {}
 

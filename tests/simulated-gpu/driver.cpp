@@ -178,12 +178,15 @@ Result cuModuleGetFunction(void** kernel, Module* module, const char* name) {
   return (*kernel = dlsym(module->library, ("kernel_" + std::string(name)).c_str())) ? SUCCESS : NOT_FOUND;
 }
 
-Result cuLaunchKernel(const Kernel* kernel, unsigned teams, unsigned teams_y, unsigned teams_z, unsigned x, unsigned y, unsigned z,
-                      unsigned shared_bytes, void*, char** parameters) {
-  if (teams == 0 || teams_y * teams_z != 1 || x * y * z > MOST_THREADS || shared_bytes > MOST_SHARED_BYTES) return INVALID_VALUE;
+struct LaunchConfig { Index grid, block; unsigned shared_bytes; };
+
+Result cuLaunchKernelEx(const LaunchConfig* config, const Kernel* kernel, char** parameters) {
+  const LaunchConfig launch = *config;
+  const auto [x, y, z] = launch.block;
+  if (launch.grid.x == 0 || launch.grid.y * launch.grid.z != 1 || x * y * z > MOST_THREADS || launch.shared_bytes > MOST_SHARED_BYTES) return INVALID_VALUE;
   std::vector<std::string> arguments;
   for (const unsigned* size = kernel->sizes; *size; size++) arguments.emplace_back(*parameters++, *size);
-  return issue([=] { run(kernel, {teams, 1, 1}, {x, y, z}, shared_bytes, arguments); });
+  return issue([=] { run(kernel, launch.grid, launch.block, launch.shared_bytes, arguments); });
 }
 
 Result cuStreamBeginCapture_v2() { return captured = new Graph, SUCCESS; }

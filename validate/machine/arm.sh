@@ -6,7 +6,7 @@
 #   validate/machine/arm.sh [PATTERN]
 #
 # It runs the configs of tests/hashes.txt that match PATTERN; by default the smaller reference cases,
-# since QEMU is slow. The exit status is 1 if a hash differs.
+# since QEMU is slow. With PRECISION=single it takes tests/hashes-single.txt. The exit status is 1 if a hash differs.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
@@ -29,18 +29,19 @@ cargo build --release --locked --target aarch64-unknown-linux-gnu
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-status=0 count=0
+status=0 count=0 precision=${PRECISION:-double}
+[[ $precision == single ]] && pins=tests/hashes-single.txt usual='taylor|pulse|dcmip2012-2-0' || pins=tests/hashes.txt usual='reference/[^hj]'
 while read -r hash config; do
     # As the tests run them.
     [[ $config == configs/* ]] && keys=(--set ndays=0 --set nmax=12) || keys=()
     qemu-aarch64 -L "$root" "$target/aarch64-unknown-linux-gnu/release/isobar" run "$config" "${keys[@]}" \
-        --device cpu --set simd=neon --set output_frequency=0 --out "$work/$((++count))" >"$work/log" 2>&1 </dev/null || true
+        --device cpu --set simd=neon --set "precision=$precision" --set output_frequency=0 --out "$work/$((++count))" >"$work/log" 2>&1 </dev/null || true
     if grep -q "^Finished.*state hash $hash" "$work/log"; then
         echo "same: $config"
     else
         echo "FAILED: $config should give $hash: $(tail -n 3 "$work/log")"
         status=1
     fi
-done < <(grep -E '^[0-9a-f]{16} ' tests/hashes.txt | grep -E -- "${1:-reference/[^hj]}")
+done < <(grep -E '^[0-9a-f]{16} ' "$pins" | grep -E -- "${1:-$usual}")
 echo "$count configs ran, in $SECONDS s."
 ((count > 0)) && exit $status

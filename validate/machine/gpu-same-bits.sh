@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Shows on this machine's GPU that
 #   - it gives the CPU's state, history and diagnostics byte for byte, on 1 and 3 ranks and at several
-#     team sizes, for every config in same-bits/ and with 1, 26, 72 and 128 levels;
+#     team sizes, for every config in same-bits/ and with 1, 26, 72 and 128 levels, in both precisions;
 #   - a team that is too large is refused with status 2;
 #   - compute-sanitizer's memcheck, racecheck and initcheck find nothing.
 #
@@ -41,6 +41,15 @@ equals_cpu() {
             --set team_tiles=2 --set num_io_procs=2
 }
 
+# equals_cpu_in_single CONFIG LEVELS [STEPS]
+equals_cpu_in_single() {
+    local name=$1-$2-levels-single${3:+-$3-steps}
+    local model=("$isobar" run "$variants/$1.nl" --set "nlev=$2" --set statefreq=1 --set precision=single ${3:+--set "nmax=$3"})
+    run "$name-cpu" "${model[@]}" --device cpu &&
+        on_gpu default "${model[@]}" &&
+        on_gpu 3-ranks "${mpirun[@]}" -n 3 "${model[@]}" --set team_columns=3 --set tile_size=3 --set team_tiles=2
+}
+
 # on_gpu LAYOUT COMMAND...: holds a run to the CPU's run of the case $name.
 on_gpu() {
     run "$name-$1" "${@:2}" --device gpu && same "$name-cpu" "$name-$1"
@@ -58,11 +67,11 @@ refuses() {
     echo "refused: $1=4096"
 }
 
-# is_clean TOOL CONFIG LEVELS
+# is_clean TOOL CONFIG LEVELS PRECISION
 is_clean() {
-    run "$2-$3-levels-$1" "$sanitizer" --tool "$1" --error-exitcode 1 \
-        "$isobar" run "$variants/$2.nl" --device gpu --set "nlev=$3" --set nmax=2 --set tile_size=3 --set team_tiles=4 &&
-        echo "clean: $2-$3-levels, $1"
+    run "$2-$3-levels-$4-$1" "$sanitizer" --tool "$1" --error-exitcode 1 "$isobar" run "$variants/$2.nl" --device gpu \
+        --set "nlev=$3" --set "precision=$4" --set nmax=2 --set tile_size=3 --set team_tiles=4 &&
+        echo "clean: $2-$3-levels-$4, $1"
 }
 
 start() {
@@ -75,7 +84,10 @@ grep '^Hardware' "$work/probe/log"
 
 for case in {floating,eulerian}\ {128,72,26,1} "${every_config[@]}"; do
     start equals_cpu "${case% *}" "${case#* }"
+    start equals_cpu_in_single "${case% *}" "${case#* }"
 done
+# Past a restoring of the mass that is large enough to change it.
+start equals_cpu_in_single floating 11 68
 start refuses team_size
 start refuses team_columns
 wait
@@ -83,7 +95,10 @@ wait
 if [[ -n $sanitizer ]]; then
     for tool in racecheck memcheck initcheck; do
         for case in "floating 72" "eulerian 1" "${every_config[@]}"; do
-            start is_clean $tool "${case% *}" "${case#* }"
+            start is_clean $tool "${case% *}" "${case#* }" double
+        done
+        for config in floating streams trajectories; do
+            start is_clean $tool $config 11 single
         done
     done
     wait

@@ -1,12 +1,26 @@
 """The checks by name, the longest first."""
 
-from . import baroclinic, climate, conservation, limits, mountain, rain, transport, triangles, vortices
+from . import (
+    baroclinic,
+    climate,
+    conservation,
+    limits,
+    mountain,
+    rain,
+    transport,
+    triangles,
+    variants,
+    vortices,
+)
 
 CHECKS = {
     "held-suarez": climate.HELD_SUAREZ,
+    "single-climate": variants.SINGLE_CLIMATE,
     "cyclone": rain.CYCLONE,
     "moist-climate": rain.CLIMATE,
     "moist-wave": rain.WAVE,
+    "single": variants.SINGLE_PRECISION,
+    "leapfrog": variants.LEAPFROG,
     "jw-wave": baroclinic.WAVE,
     "jw-triangles": baroclinic.WAVE_ON_TRIANGLES,
     "jw-steady": baroclinic.STEADY,

@@ -1,24 +1,34 @@
 """Held and Suarez's (1994) climate: the zonal-mean jets and their eddies, after a spin-up."""
 
+from concurrent.futures import Future
+
 import numpy as np
 from matplotlib.figure import Figure
 
 from .check import Check, Data, Finding
-from .model import TENSOR_VISCOSITY, Array, Model, cubed_sphere
+from .model import TENSOR_VISCOSITY, Array, Keys, Model, Run, cubed_sphere
 
 # Near a pole a wind is remapped as a vector, so the products are held against formulas of the wind too.
 PRODUCTS = {"UV": ("Uw", "Vw"), "VT": ("Vw", "T"), "TT": ("T", "T"), "UU": ("Uw", "Uw"), "VV": ("Vw", "Vw")}
 
+# Those of configs/held-suarez-ne30.nl.
+LONG_STEPS: Keys = {"leapfrog_substeps": 10, "tstep": 900, "nu": 1.6e-8}
 
-def measure(model: Model, full: bool) -> Data:
-    """Eddies are departures from the mean over longitude and each stretch of the run, on model levels."""
-    ne, levels, stretch, days = (30, 30, 200, 1200) if full else (7, 12, 120, 240)
+
+def sizes(full: bool) -> tuple[int, int, int, int]:
+    """ne, the levels, and the days of a stretch and of the run. The first stretch is the spin-up."""
+    return (30, 30, 200, 1200) if full else (7, 12, 120, 240)
+
+
+def start(model: Model, full: bool) -> Future[Run]:
+    ne, levels, stretch, days = sizes(full)
     keys = {
         "test_case": "held_suarez0",
         "nlev": levels,
         "ndays": days,
-        **cubed_sphere(ne),
+        "ne": ne,
         **TENSOR_VISCOSITY,
+        **(LONG_STEPS if full else cubed_sphere(ne)),
         "nu_top": 2.5e5,
         "hypervis_subcycle_tom": 1,
         "perturbation": 0.01,
@@ -36,22 +46,30 @@ def measure(model: Model, full: bool) -> Data:
         "interp_nlat": 90,
         "interp_gridtype": 3,
     }
-    run = model.start("held-suarez", keys).result()
-    eddies = {
-        name: (run.history(name) - run.history(a) * run.history(b)).mean(axis=0)
-        for name, (a, b) in PRODUCTS.items()
+    return model.start("held-suarez", keys)
+
+
+def stretches(run: Run) -> Data:
+    """Zonal means on model levels for each stretch. Eddies are departures from those."""
+    eddies = {name: run.history(name) - run.history(a) * run.history(b) for name, (a, b) in PRODUCTS.items()}
+    return {
+        "u": run.history("u"),
+        "T": run.history("T"),
+        "momentum_flux": eddies["UV"],
+        "heat_flux": eddies["VT"],
+        "T_variance": eddies["TT"],
+        "kinetic_energy": (eddies["UU"] + eddies["VV"]) / 2,
     }
+
+
+def measure(model: Model, full: bool) -> Data:
+    (ne, _, stretch, days), run = sizes(full), start(model, full).result()
     return {
         "ne": np.array(ne),
         "days": np.array([stretch, days]),
         "lat": run.history("lat"),
         "hpa": 1000 * (run.history("hyam") + run.history("hybm")),
-        "u": run.history("u").mean(axis=0),
-        "T": run.history("T").mean(axis=0),
-        "momentum_flux": eddies["UV"],
-        "heat_flux": eddies["VT"],
-        "T_variance": eddies["TT"],
-        "kinetic_energy": (eddies["UU"] + eddies["VV"]) / 2,
+        **{name: means.mean(axis=0) for name, means in stretches(run).items()},
         "v_spectrum": (abs(np.fft.rfft(run.history("v", 2))) ** 2).sum(axis=(0, 1, 2))[1:],
     }
 

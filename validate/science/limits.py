@@ -44,6 +44,7 @@ def measure(model: Model, full: bool) -> Data:
     wave: Keys = {"test_case": "jw_baroclinic", "u_perturb": 1, "nlev": 8}
     meshes: dict[str, Keys] = {
         **{f"cube-ne{ne}": {**wave, "ne": ne} for ne in ([16, 60] if full else [4])},
+        "leapfrog": {**wave, "ne": 16 if full else 4, "leapfrog_substeps": 8},
         "icosahedral": {**wave, "topology": "icosahedral", "ne": 10 if full else 2},
         "unit-square": {"test_case": "pressure_pulse", "nlev": 8, "mesh_file": square},
     }

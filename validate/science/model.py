@@ -1,5 +1,6 @@
 """Runs the binary, a few runs at a time, and reads what they write."""
 
+import copy
 import json
 import math
 import os
@@ -101,6 +102,8 @@ class Model:
         self._pool = ThreadPoolExecutor(jobs)
         self._runs: dict[str, Future[Run]] = {}
         self._lock = threading.Lock()
+        self._suffix = ""
+        self._changes: Keys = {}
         self._scratch = tempfile.TemporaryDirectory(prefix="isobar-validation-")
         self.scratch = Path(self._scratch.name)
         logs.mkdir(parents=True, exist_ok=True)
@@ -117,8 +120,15 @@ class Model:
         self._pool.shutdown(cancel_futures=True)
         self._scratch.cleanup()
 
+    def variant(self, suffix: str, changes: Keys) -> "Model":
+        """The same model, whose runs have these keys changed and this after their names."""
+        other = copy.copy(self)
+        other._suffix, other._changes = f"-{suffix}", changes
+        return other
+
     def start(self, name: str, keys: Keys, ranks: int = 1) -> Future[Run]:
         """Checks that ask for a run of the same name share it."""
+        name += self._suffix
         with self._lock:
             if name not in self._runs:
                 self._runs[name] = self._pool.submit(self._run, name, keys, ranks)
@@ -144,7 +154,7 @@ class Model:
         )
 
     def _command(self, verb: str, keys: Keys) -> list[str]:
-        settings = {"device": self._device, "nthreads": self._threads, **BASE, **keys}
+        settings = {"device": self._device, "nthreads": self._threads, **BASE, **keys, **self._changes}
         words = [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
         return [self._binary, verb, str(self.scratch / "empty.nl"), *words]
 

@@ -44,24 +44,24 @@ impl Division {
 
 /// The arena, seen from one chunk of levels: add an array's offset and `lanes` times a row.
 #[derive(Clone, Copy)]
-pub struct Chunk {
+pub struct Chunk<T> {
     pub number: usize,
-    pub arena: *mut f64,
-    pub nodes: *mut f64,
-    pub cells: *mut f64,
-    pub levels: *mut f64,
+    pub arena: *mut T,
+    pub nodes: *mut T,
+    pub cells: *mut T,
+    pub levels: *mut T,
     /// Already at the first array of parts.
-    slots: *mut f64,
+    slots: *mut T,
     slots_length: usize,
     /// The current batch.
     pub first_tracer: usize,
     pub end_tracer: usize,
     pub parts: usize,
-    pub inverse_jacobian_sum: *const f64,
+    pub inverse_jacobian_sum: *const T,
 }
 
-impl Chunk {
-    pub fn new(memory: &Memory, usage: &Usage, arena: *mut f64, chunk: usize, batch: Range<usize>) -> Self {
+impl<T> Chunk<T> {
+    pub fn new(memory: &Memory, usage: &Usage, arena: *mut T, chunk: usize, batch: Range<usize>) -> Self {
         let at = |space| arena.wrapping_add(chunk * memory.shape.rows(space) * memory.shape.lanes);
         Self {
             number: chunk,
@@ -69,7 +69,7 @@ impl Chunk {
             nodes: at(Space::Nodes),
             cells: at(Space::Cells),
             levels: at(Space::Uniform),
-            slots: at(Space::Slots).wrapping_add(memory.parts_offset),
+            slots: at(Space::Slots).wrapping_add(memory.parts_offset()),
             slots_length: memory.shape.length(Space::Slots),
             first_tracer: batch.start,
             end_tracer: batch.end,
@@ -85,7 +85,7 @@ impl Chunk {
     }
 
     #[inline(always)]
-    pub fn slots_of(&self, array: usize) -> *mut f64 {
+    pub fn slots_of(&self, array: usize) -> *mut T {
         self.slots.wrapping_add(array * self.slots_length)
     }
 }

@@ -3,14 +3,13 @@
 //! The raw accesses here are in bounds because the checker has passed its handles and level
 //! ranges, and rows are padded to whole teams.
 
-use super::gather;
 use std::cell::Cell;
-use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::isa::Isa;
-use super::simd::{Job, Simd, prefetch};
+use super::simd::{InDouble, Job, Simd};
+use super::view::{Member, View, lane_numbers};
 use crate::backend::ids::FOREIGN;
 use crate::backend::shape::Shape;
 use crate::kernel::{
@@ -36,6 +35,13 @@ impl<K: ColumnKernel> ColumnBody for K {
     }
 }
 
+impl<K: ColumnKernel> ColumnBody for InDouble<K> {
+    unsafe fn columns(&self, isa: Isa, job: &Columns) {
+        // SAFETY: the caller's promise.
+        unsafe { isa.run_in_double(job, self) }
+    }
+}
+
 /// Some teams, each of one column a lane.
 pub struct Columns<'a> {
     pub shape: &'a Shape,
@@ -43,9 +49,9 @@ pub struct Columns<'a> {
     pub space: Space,
     pub usage: &'a Usage,
     pub node_ids: &'a [u64],
-    pub arena: *mut f64,
+    pub arena: *mut u8,
     /// This thread's room for the kernel's profiles.
-    pub scratch: *mut f64,
+    pub scratch: *mut u8,
     pub alarm: &'a AtomicU64,
     pub teams: Range<usize>,
 }
@@ -53,25 +59,36 @@ pub struct Columns<'a> {
 impl<K: ColumnKernel> Job<K> for Columns<'_> {
     #[inline(always)]
     unsafe fn run<V: Simd>(&self, kernel: &K) {
-        let (shape, flag) = (self.shape, &Cell::new(false));
-        for team in self.teams.clone() {
-            kernel.column(CpuColumn::<V> {
-                job: self,
-                flag,
-                arena: self.arena,
-                profiles: self.scratch.wrapping_add(Profile::MARGIN * V::LANES),
-                row: team * V::LANES,
-                chunk_length: shape.rows(self.space) * V::LANES,
-                depth: self.usage.levels,
-                profile_levels: self.usage.profile_levels,
-                tracer: 0,
-                lanes: PhantomData,
-            });
-        }
+        self.each::<V, false>(kernel);
+    }
+}
+
+impl<K: ColumnKernel> Job<InDouble<K>> for Columns<'_> {
+    #[inline(always)]
+    unsafe fn run<V: Simd>(&self, kernel: &InDouble<K>) {
+        self.each::<V, true>(&kernel.0);
     }
 }
 
 impl Columns<'_> {
+    #[inline(always)]
+    fn each<V: Simd, const MIXED: bool>(&self, kernel: &impl ColumnKernel) {
+        let (shape, flag) = (self.shape, &Cell::new(false));
+        for team in self.teams.clone() {
+            kernel.column(CpuColumn::<V, MIXED> {
+                job: self,
+                flag,
+                view: View::new(self.arena, shape.lanes),
+                profiles: self.scratch.cast::<V::Value>().wrapping_add(Profile::MARGIN * V::LANES),
+                row: team * V::LANES,
+                rows: shape.rows(self.space),
+                depth: self.usage.levels,
+                profile_levels: self.usage.profile_levels,
+                tracer: 0,
+            });
+        }
+    }
+
     /// Bit i of `lanes` stands for the row i past the first. Rows that are only padding have no id.
     #[cold]
     fn raise_alarm(&self, code: usize, first_row: usize, lanes: u32, level: isize) {
@@ -85,53 +102,42 @@ impl Columns<'_> {
 }
 
 #[derive(Clone, Copy)]
-struct CpuColumn<'a, V> {
+struct CpuColumn<'a, V: Simd, const MIXED: bool> {
     job: &'a Columns<'a>,
     flag: &'a Cell<bool>,
-    arena: *mut f64,
+    view: View<V, MIXED>,
     /// Level 0 of the first profile.
-    profiles: *mut f64,
-    /// The first lane's row.
+    profiles: *mut V::Value,
+    /// The first lane's row, and those of an array.
     row: usize,
-    chunk_length: usize,
+    rows: usize,
     depth: usize,
     profile_levels: usize,
     tracer: usize,
-    lanes: PhantomData<V>,
 }
 
-impl<V: Simd> CpuColumn<'_, V> {
+impl<V: Simd, const MIXED: bool> CpuColumn<'_, V, MIXED> {
     #[inline(always)]
-    fn start_of(self, place: Place) -> *mut f64 {
-        self.arena.wrapping_add(place.of_tracer(self.tracer))
+    fn member(self, place: Place) -> Member<V, MIXED> {
+        self.view.member(place, self.tracer)
+    }
+
+    /// Of the first lane's value in a field.
+    #[inline(always)]
+    fn index(self, level: usize) -> usize {
+        self.view.index(self.rows, self.row, level)
     }
 
     #[inline(always)]
-    fn field_at(self, field: Field, level: usize) -> *mut f64 {
-        let within = level / V::LANES * self.chunk_length + self.row * V::LANES + level % V::LANES;
-        self.start_of(field.0).wrapping_add(within)
-    }
-
-    #[inline(always)]
-    fn profile_at(self, profile: Profile, level: isize) -> *mut f64 {
+    fn profile_at(self, profile: Profile, level: isize) -> *mut V::Value {
         let start = self.profiles.wrapping_add(profile.0 * Profile::length(self.profile_levels) * V::LANES);
         start.wrapping_offset(level * V::LANES as isize)
     }
-
-    #[inline(always)]
-    fn integers_at(self, integers: Integers) -> *mut i32 {
-        self.arena.wrapping_add(integers.0.offset).cast()
-    }
-
-    #[inline(always)]
-    fn surface_at(self, surface: Surface) -> *mut f64 {
-        self.arena.wrapping_add(surface.0.of_tracer(self.tracer) + self.row)
-    }
 }
 
-impl<'a, V: Simd> Column for CpuColumn<'a, V> {
+impl<'a, V: Simd, const MIXED: bool> Column for CpuColumn<'a, V, MIXED> {
     type R = V;
-    type Level = CpuLevel<'a, V>;
+    type Level = CpuLevel<'a, V, MIXED>;
 
     #[inline(always)]
     fn depth(self) -> isize {
@@ -141,7 +147,7 @@ impl<'a, V: Simd> Column for CpuColumn<'a, V> {
     #[inline(always)]
     fn surface(self, surface: Surface) -> V {
         // SAFETY: see the head of this file.
-        unsafe { V::load(self.surface_at(surface)) }
+        unsafe { self.member(surface.0).load(self.row) }
     }
 
     #[inline(always)]
@@ -174,39 +180,41 @@ impl<'a, V: Simd> Column for CpuColumn<'a, V> {
 }
 
 #[derive(Clone, Copy)]
-struct CpuLevel<'a, V> {
-    column: CpuColumn<'a, V>,
+struct CpuLevel<'a, V: Simd, const MIXED: bool> {
+    column: CpuColumn<'a, V, MIXED>,
     k: isize,
 }
 
-impl<V: Simd> CpuLevel<'_, V> {
+impl<V: Simd, const MIXED: bool> CpuLevel<'_, V, MIXED> {
     /// This level of a field. The levels of a chunk between them prefetch a later team's share of it.
     #[inline(always)]
-    fn streamed(self, field: Field) -> *mut f64 {
-        let (place, lane) = (self.column.field_at(field, self.k as usize), self.k as usize % V::LANES);
-        prefetch(place.wrapping_add((TEAMS_AHEAD * V::LANES + lane) * V::LANES - lane));
-        place
+    fn streamed(self, field: Field) -> (Member<V, MIXED>, usize) {
+        let (member, lanes) = (self.column.member(field.0), self.column.view.lanes());
+        let (index, lane) = (self.column.index(self.k as usize), self.k as usize % lanes);
+        member.prefetch(index + (TEAMS_AHEAD * V::LANES + lane) * lanes - lane);
+        (member, index)
     }
 }
 
-impl<V: Simd> Point for CpuLevel<'_, V> {
+impl<V: Simd, const MIXED: bool> Point for CpuLevel<'_, V, MIXED> {
     type R = V;
 
     #[inline(always)]
     fn load(self, field: Field) -> V {
+        let (member, index) = self.streamed(field);
         // SAFETY: see the head of this file.
-        unsafe { V::load_strided(self.streamed(field)) }
+        unsafe { member.load_across(index) }
     }
 
     #[inline(always)]
     fn store(self, field: Field, value: V) {
-        let depth = field.levels();
+        let (depth, (member, index)) = (field.levels(), self.streamed(field));
         // SAFETY: see the head of this file. Each team writes its own rows.
         unsafe {
-            value.store_strided(self.streamed(field));
+            member.store_across(index, value);
             if self.k as usize == depth - 1 {
-                for padding in depth..depth.next_multiple_of(V::LANES) {
-                    value.store_strided(self.column.field_at(field, padding));
+                for padding in depth..depth.next_multiple_of(self.column.view.lanes()) {
+                    member.store_across(self.column.index(padding), value);
                 }
             }
         }
@@ -220,11 +228,11 @@ impl<V: Simd> Point for CpuLevel<'_, V> {
     #[inline(always)]
     fn table(self, table: Table) -> V {
         // SAFETY: see the head of this file.
-        V::lit(unsafe { *self.column.start_of(table.0).offset(self.k) })
+        unsafe { self.column.member(table.0).broadcast(self.k as usize) }
     }
 }
 
-impl<V: Simd> Gather for CpuLevel<'_, V> {
+impl<V: Simd, const MIXED: bool> Gather for CpuLevel<'_, V, MIXED> {
     #[inline(always)]
     fn index(self) -> Int<V> {
         Int::from(self.k as i32)
@@ -232,52 +240,52 @@ impl<V: Simd> Gather for CpuLevel<'_, V> {
 
     #[inline(always)]
     fn row(self) -> Int<V> {
-        gather::lane_numbers() + self.column.row as i32
+        lane_numbers() + self.column.row as i32
     }
 
     #[inline(always)]
     fn integer(self, integers: Integers) -> Int<V> {
         // SAFETY: see the head of this file.
-        Int(unsafe { V::load_integers(self.column.integers_at(integers).add(self.column.row)) })
+        Int(unsafe { V::load_integers(self.column.view.integers(integers.0).add(self.column.row)) })
     }
 
     #[inline(always)]
     fn gather(self, field: Field, row: Int<V>, level: Int<V>) -> V {
         // SAFETY: see the head of this file.
-        unsafe { gather::field(self.column.start_of(field.0), field.0, row, level) }
+        unsafe { self.column.member(field.0).gather(row, level) }
     }
 
     #[inline(always)]
     fn gather_surface(self, surface: Surface, row: Int<V>) -> V {
         // SAFETY: see the head of this file.
-        unsafe { gather::surface(self.column.start_of(surface.0), surface.0, row) }
+        unsafe { self.column.member(surface.0).gather_surface(row) }
     }
 
     #[inline(always)]
     fn gather_integer(self, integers: Integers, row: Int<V>) -> Int<V> {
         // SAFETY: see the head of this file.
-        unsafe { gather::integers(self.column.integers_at(integers), integers.0, row) }
+        unsafe { self.column.view.gather_integer(integers.0, row) }
     }
 }
 
-impl<V: Simd> Level for CpuLevel<'_, V> {
+impl<V: Simd, const MIXED: bool> Level for CpuLevel<'_, V, MIXED> {
     #[inline(always)]
     fn store_integer(self, integers: Integers, value: Int<V>) {
         // SAFETY: see the head of this file. Each team writes its own rows.
-        unsafe { V::store_integers(value.0, self.column.integers_at(integers).add(self.column.row)) }
+        unsafe { V::store_integers(value.0, self.column.view.integers(integers.0).add(self.column.row)) }
     }
 
     #[inline(always)]
     fn load_near(self, field: Field, offset: isize) -> V {
         let level = (self.k + offset).max(0).min(field.levels() as isize - 1);
         // SAFETY: see the head of this file.
-        unsafe { V::load_strided(self.column.field_at(field, level as usize)) }
+        unsafe { self.column.member(field.0).load_across(self.column.index(level as usize)) }
     }
 
     #[inline(always)]
     fn store_surface(self, surface: Surface, value: V) {
         // SAFETY: see the head of this file. Each team writes its own rows.
-        unsafe { value.store(self.column.surface_at(surface)) }
+        unsafe { self.column.member(surface.0).store(self.column.row, value) }
     }
 
     #[inline(always)]

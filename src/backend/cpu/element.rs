@@ -5,12 +5,12 @@
 //! The raw accesses here are in bounds because the checker has passed its handles and part
 //! numbers, and rows come from the plan that the arena was sized for.
 
-use super::gather;
 use std::marker::PhantomData;
 
 use super::chunk::{Chunk, PLACES};
 use super::lookahead::Beats;
 use super::simd::{Simd, shared_if_compact};
+use super::view::View;
 use crate::halo::Neighbours;
 use crate::kernel::line::{Derivative, INNER_WEIGHT, apply_to_line, strong_and_weak, weighted_line};
 use crate::kernel::{Cells, Element, Field, Formula, Int, Metric, Plane, Scalar, Table};
@@ -33,15 +33,15 @@ macro_rules! unrolled {
 }
 
 #[derive(Clone, Copy)]
-pub struct CpuElement<'a, V> {
-    pub at: &'a Chunk,
+pub struct CpuElement<'a, V: Simd> {
+    pub at: &'a Chunk<V::Value>,
     pub row: usize,
-    pub beats: &'a Beats<'a>,
+    pub beats: &'a Beats<'a, V::Value>,
     /// Offsets, as in a [`Visit`](super::schedule::Visit).
     pub nodes: &'a [u32; POINTS],
     pub neighbours: &'a [u32],
     /// The current tracer's first part.
-    pub parts: *mut f64,
+    pub parts: *mut V::Value,
     pub tracer: usize,
     pub lanes: PhantomData<V>,
 }
@@ -153,7 +153,9 @@ impl<V: Simd> Element for CpuElement<'_, V> {
     #[inline(always)]
     fn metric_at<const N: usize>(self, metric: Metric<N>, term: usize, p: usize) -> V {
         // SAFETY: see the head of this file.
-        V::lit(unsafe { *self.at.arena.add(metric.0.offset + self.row * N * POINTS).add(term * POINTS + p) })
+        unsafe {
+            V::broadcast(self.at.arena.add(metric.0.offset + self.row * N * POINTS).add(term * POINTS + p))
+        }
     }
 
     #[inline(always)]
@@ -177,7 +179,11 @@ impl<V: Simd> Element for CpuElement<'_, V> {
     #[inline(always)]
     fn gather_here(self, Field(place): Field, row: Int<V>) -> V {
         // SAFETY: see the head of this file.
-        unsafe { gather::chunk(self.at.arena.add(place.of_tracer(self.tracer)), place, self.at.number, row) }
+        unsafe {
+            View::<V, false>::new(self.at.arena.cast(), V::LANES)
+                .member(place, self.tracer)
+                .gather_levels(self.at.number * V::LANES, row)
+        }
     }
 
     #[inline(always)]

@@ -5,11 +5,12 @@
 
 use std::array::from_fn;
 
-use super::simd::{EXPONENT_SHIFT, Job, Simd};
-use crate::kernel::{Carried, Primitives, derive_real};
+use super::number::Number;
+use super::simd::{Job, Simd};
+use crate::kernel::{Carried, Precision, Primitives, derive_real};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Lanes<const N: usize>(pub [f64; N]);
+pub struct Lanes<const N: usize, T = f64>(pub [T; N]);
 
 /// # Safety
 /// That of [`Job::run`].
@@ -28,9 +29,9 @@ macro_rules! lanewise {
     )*};
 }
 
-derive_real!([const N: usize] Lanes<N>);
+derive_real!([const N: usize, T: Number] Lanes<N, T>);
 
-impl<const N: usize> Carried for Lanes<N> {}
+impl<const N: usize, T: Number> Carried for Lanes<N, T> {}
 impl<const N: usize> Carried for [i32; N] {}
 
 /// Primitives that combine two vectors lane by lane.
@@ -53,7 +54,7 @@ fn mask<const N: usize>(test: impl Fn(usize) -> bool) -> u32 {
     (0..N).map(|i| u32::from(test(i)) << i).sum()
 }
 
-impl<const N: usize> Primitives for Lanes<N> {
+impl<const N: usize, T: Number> Primitives for Lanes<N, T> {
     type RawMask = u32;
     type RawInt = [i32; N];
 
@@ -68,7 +69,7 @@ impl<const N: usize> Primitives for Lanes<N> {
 
     lanewise! {
         fn lit(value: f64) -> Self {
-            Self([value; N])
+            Self([T::nearest(value); N])
         }
 
         fn negative(a: Self) -> Self {
@@ -80,19 +81,19 @@ impl<const N: usize> Primitives for Lanes<N> {
         }
 
         fn sqrt(self) -> Self {
-            Self(self.0.map(f64::sqrt))
+            Self(self.0.map(T::sqrt))
         }
 
         fn abs(self) -> Self {
-            Self(self.0.map(f64::abs))
+            Self(self.0.map(T::abs))
         }
 
         fn exponent(self) -> Self {
-            Self(self.0.map(|x| (x.to_bits() >> 52) as f64 - 1023.0))
+            Self(self.0.map(T::exponent))
         }
 
         fn exp2_whole(self) -> Self {
-            Self(self.0.map(|n| f64::from_bits((n + EXPONENT_SHIFT).to_bits() << 52)))
+            Self(self.0.map(T::exp2_whole))
         }
 
         fn less(a: Self, b: Self) -> u32 {
@@ -116,12 +117,17 @@ impl<const N: usize> Primitives for Lanes<N> {
         }
 
         fn to_int(a: Self) -> [i32; N] {
-            a.0.map(|x| x as i32)
+            a.0.map(|x| x.into() as i32)
         }
 
         fn from_int(a: [i32; N]) -> Self {
-            Self(a.map(f64::from))
+            Self(a.map(|whole| T::nearest(whole.into())))
         }
+    }
+
+    #[inline(always)]
+    fn precision() -> Precision {
+        T::PRECISION
     }
 
     fn int(value: i32) -> [i32; N] {
@@ -145,34 +151,35 @@ impl<const N: usize> Primitives for Lanes<N> {
     }
 }
 
-impl<const N: usize> Simd for Lanes<N> {
+impl<const N: usize, T: Number> Simd for Lanes<N, T> {
+    type Value = T;
     const LANES: usize = N;
-    const COMPACT: bool = cfg!(target_arch = "x86_64") || N != 2;
+    const COMPACT: bool = cfg!(target_arch = "x86_64") || size_of::<Self>() != 16;
 
     lanewise! {
-        unsafe fn load(from: *const f64) -> Self {
+        unsafe fn load(from: *const T) -> Self {
             // SAFETY: the caller's promise, here and below.
-            Self(unsafe { from.cast::<[f64; N]>().read() })
+            Self(unsafe { from.cast::<[T; N]>().read() })
         }
 
-        unsafe fn store(self, to: *mut f64) {
+        unsafe fn store(self, to: *mut T) {
             // SAFETY: as above.
-            unsafe { to.cast::<[f64; N]>().write(self.0) }
+            unsafe { to.cast::<[T; N]>().write(self.0) }
         }
 
-        unsafe fn load_strided(from: *const f64) -> Self {
+        unsafe fn load_strided(from: *const T) -> Self {
             // SAFETY: as above.
             Self(from_fn(|i| unsafe { *from.add(i * N) }))
         }
 
-        unsafe fn store_strided(self, to: *mut f64) {
+        unsafe fn store_strided(self, to: *mut T) {
             for (i, value) in self.0.into_iter().enumerate() {
                 // SAFETY: as above.
                 unsafe { *to.add(i * N) = value };
             }
         }
 
-        unsafe fn gather(vectors: *const f64, index: [i32; N]) -> Self {
+        unsafe fn gather(vectors: *const T, index: [i32; N]) -> Self {
             // SAFETY: as above.
             Self(from_fn(|i| unsafe { *vectors.add(index[i] as usize * N + i) }))
         }

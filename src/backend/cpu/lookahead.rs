@@ -10,13 +10,13 @@ use std::collections::{HashMap, VecDeque};
 use super::chunk::Chunk;
 use super::simd::{Simd, prefetch};
 use crate::backend::memory::Memory;
-use crate::kernel::{Space, Usage};
+use crate::kernel::{Precision, Space, Usage};
 use crate::numerics::gll::POINTS;
 
 /// How many elements ahead.
 pub const DISTANCE: usize = 3;
-/// Doubles in a cache line.
-const LINE: usize = 8;
+/// Bytes in a cache line.
+const LINE: usize = 64;
 /// The rows of a field that one beat asks for. An element brings about 9 new nodes.
 const QUOTA: usize = 11;
 /// A line that so many elements have passed over has probably left the cache.
@@ -40,7 +40,7 @@ enum Reach {
 /// Asks for the first `LINES` cache lines from an address.
 #[inline(always)]
 pub fn prefetch_lines<const LINES: usize>(start: *const impl Sized) {
-    (0..LINES).for_each(|line| prefetch(start.cast::<f64>().wrapping_add(line * LINE)));
+    (0..LINES).for_each(|line| prefetch(start.wrapping_byte_add(line * LINE)));
 }
 
 /// The offsets of the cache lines to ask for on an element's behalf.
@@ -54,7 +54,9 @@ pub struct Needs {
 /// Follows the elements of a tile, to find the lines that are new to each.
 #[derive(Default)]
 pub struct Recency {
-    lanes: usize,
+    /// The reals in a line, and the lines of a quota.
+    line: u32,
+    quota: usize,
     visits: usize,
     points: LastTouched,
     finished: LastTouched,
@@ -65,8 +67,12 @@ pub struct Recency {
 }
 
 impl Recency {
-    pub fn new(lanes: usize) -> Self {
-        Self { lanes, ..Self::default() }
+    pub fn new(lanes: usize, precision: Precision) -> Self {
+        Self {
+            line: (LINE / precision.bytes()) as u32,
+            quota: lines_in_quota(lanes * precision.bytes()),
+            ..Self::default()
+        }
     }
 
     /// The needs of the next element, from the offsets that it touches.
@@ -78,21 +84,24 @@ impl Recency {
         slots: impl Iterator<Item = u32>,
     ) -> Needs {
         self.visits += 1;
-        let now = self.visits;
-        let new = [self.points.new_lines(now, points.into_iter()), self.finished.new_lines(now, finished)];
+        let (now, length) = (self.visits, self.line);
+        let new = [
+            self.points.new_lines(now, length, points.into_iter()),
+            self.finished.new_lines(now, length, finished),
+        ];
         let mut nodes = [[points[0]; QUOTA]; 2];
         for ((quota, waiting), new) in nodes.iter_mut().zip(&mut self.waiting).zip(new) {
             waiting.extend(new);
             // A quota that is not filled repeats its last line.
             let mut line = quota[0];
-            for place in &mut quota[..lines_in_quota(self.lanes)] {
+            for place in &mut quota[..self.quota] {
                 line = waiting.pop_front().unwrap_or(line);
                 *place = line;
             }
         }
         let mut needs = Needs { nodes, cells: List::new(0), slots: List::new(0) };
-        needs.cells.extend(self.cells.new_lines(now, cells).into_iter());
-        needs.slots.extend(self.slots.new_lines(now, slots).into_iter());
+        needs.cells.extend(self.cells.new_lines(now, length, cells).into_iter());
+        needs.slots.extend(self.slots.new_lines(now, length, slots).into_iter());
         needs
     }
 }
@@ -103,14 +112,14 @@ struct LastTouched(HashMap<u32, usize>);
 
 impl LastTouched {
     /// Touches the offsets, and returns the lines among theirs that are probably not in the cache.
-    fn new_lines(&mut self, now: usize, offsets: impl Iterator<Item = u32>) -> Vec<u32> {
-        let lines = offsets.map(|offset| offset - offset % LINE as u32);
+    fn new_lines(&mut self, now: usize, length: u32, offsets: impl Iterator<Item = u32>) -> Vec<u32> {
+        let lines = offsets.map(|offset| offset - offset % length);
         lines.filter(|&line| self.0.insert(line, now).is_none_or(|then| now - then > LIFETIME)).collect()
     }
 }
 
-const fn lines_in_quota(lanes: usize) -> usize {
-    (QUOTA * lanes).div_ceil(LINE)
+const fn lines_in_quota(vector_bytes: usize) -> usize {
+    (QUOTA * vector_bytes).div_ceil(LINE)
 }
 
 /// A list that needs no allocation, and drops what does not fit.
@@ -137,31 +146,31 @@ impl<T: Copy, const MOST: usize> List<T, MOST> {
 }
 
 /// The arrays that one work item touches, each as the start of its chunk.
-pub struct Lookahead {
-    fields: List<(*const f64, Reach)>,
+pub struct Lookahead<T> {
+    fields: List<(*const T, Reach)>,
     /// Those of the first tracer, each with the distance to the next tracer's: cells of the element alone, of its neighbours
     /// too, and slots.
-    own_cells: List<(*const f64, usize), 8>,
-    cells: List<(*const f64, usize), 8>,
-    slots: List<(*const f64, usize), 8>,
+    own_cells: List<(*const T, usize), 8>,
+    cells: List<(*const T, usize), 8>,
+    slots: List<(*const T, usize), 8>,
     lanes: usize,
     has_turns: bool,
-    /// With the doubles that an element has in each.
-    metrics: List<(*const f64, usize)>,
+    /// With the reals that an element has in each.
+    metrics: List<(*const T, usize)>,
     /// Fields for each beat, over [`WHOLE`].
     pace: usize,
 }
 
-impl Lookahead {
+impl<T: Copy> Lookahead<T> {
     /// The fields are spread over `beats`, the number that an element is expected to give.
-    pub fn new(memory: &Memory, usage: &Usage, at: Chunk, beats: usize) -> Self {
+    pub fn new(memory: &Memory, usage: &Usage, at: Chunk<T>, beats: usize) -> Self {
         let arena = at.arena.cast_const();
         let (mut fields, mut metrics) = (List::new((arena, Reach::Points)), List::new((arena, 0)));
         let [mut own_cells, mut cells, mut slots] = [(); 3].map(|()| List::new((arena, 0)));
         for access in &usage.accesses {
             let tracers = if access.place.stride == 0 { 0..1 } else { at.first_tracer..at.end_tracer };
             let starts =
-                |chunk: *const f64| tracers.map(move |q| chunk.wrapping_add(access.place.of_tracer(q)));
+                |chunk: *const T| tracers.map(move |q| chunk.wrapping_add(access.place.of_tracer(q)));
             let reach = if access.by_elements { Reach::Points } else { Reach::Finished };
             let array = memory.array(access.place);
             match array.space {
@@ -195,11 +204,10 @@ impl Lookahead {
 
     /// Asks at once for what little the element in this row needs besides its nodes, which wait for beats.
     #[inline(always)]
-    pub fn begin<'a>(&'a self, row: usize, needs: &'a Needs) -> Beats<'a> {
+    pub fn begin<'a>(&'a self, row: usize, needs: &'a Needs) -> Beats<'a, T> {
         for &(start, length) in self.metrics.listed() {
-            for term in (row * length..(row + 1) * length).step_by(2 * LINE) {
-                prefetch(start.wrapping_add(term));
-                prefetch(start.wrapping_add(term + LINE));
+            for term in (row * length..(row + 1) * length).step_by(2 * LINE / size_of::<T>()) {
+                prefetch_lines::<2>(start.wrapping_add(term));
             }
         }
         let beats = Beats { lookahead: self, row, needs, given: Cell::new(0) };
@@ -211,14 +219,14 @@ impl Lookahead {
 }
 
 /// One element's prefetches, under way.
-pub struct Beats<'a> {
-    lookahead: &'a Lookahead,
+pub struct Beats<'a, T> {
+    lookahead: &'a Lookahead<T>,
     row: usize,
     needs: &'a Needs,
     given: Cell<usize>,
 }
 
-impl Beats<'_> {
+impl<T: Copy> Beats<'_, T> {
     /// Asks for the cells and the slots of this tracer of the batch.
     #[inline(always)]
     pub fn turn(&self, tracer: usize) {
@@ -239,7 +247,7 @@ impl Beats<'_> {
     pub fn beat<V: Simd>(&self) {
         let (start, reach) = self.lookahead.fields.entries[self.next_field() % MOST_ARRAYS];
         self.given.set(self.given() + 1);
-        let lines = if V::COMPACT { 0 } else { lines_in_quota(V::LANES) };
+        let lines = if V::COMPACT { 0 } else { lines_in_quota(size_of::<V>()) };
         for &line in &self.needs.nodes[reach as usize][..lines] {
             prefetch(start.wrapping_add(line as usize));
         }

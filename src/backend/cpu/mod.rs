@@ -5,11 +5,11 @@ mod arena;
 mod chunk;
 mod column;
 mod element;
-mod gather;
 mod isa;
 mod lanes;
 mod lookahead;
 mod node;
+mod number;
 mod point;
 mod pool;
 mod reduce;
@@ -18,6 +18,7 @@ mod simd;
 mod stage;
 mod thread_memory;
 mod transfer;
+mod view;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -34,7 +35,7 @@ use super::program::Work;
 use super::transfer::Transfer;
 use super::workload::Workload;
 use crate::error::{Error, Result};
-use crate::kernel::{Code, Field, Space, Totals, Usage};
+use crate::kernel::{Code, Field, Place, Space, Totals, Usage};
 use crate::parallel::{Courier, Packed};
 use arena::Arena;
 use chunk::Division;
@@ -46,6 +47,7 @@ use pool::Pool;
 use reduce::Reducer;
 pub use schedule::Schedule;
 pub(super) use schedule::{LARGEST_TILE, plan};
+pub(super) use simd::InDouble;
 pub(super) use stage::StageBody;
 use thread_memory::{ThreadMemory, claim_stack};
 use transfer::{pack, unpack};
@@ -90,14 +92,14 @@ impl CpuBackend {
 
         claim_stack();
         let own = ThreadMemory::new(program);
-        let scratch = own.allocate(threads, lanes)?;
+        let scratch = own.allocate(threads, &program.shape)?;
         let pool =
             Pool::new(threads).map_err(|why| Error::run(format!("cannot start {threads} threads: {why}")))?;
-        let arena = Arena::new(program.arena_length())?;
-        let [outgoing, incoming] = workload.mailbox_lengths().map(Arena::new);
+        let arena = Arena::new(program.bytes())?;
+        let [outgoing, incoming] = workload.mailbox_lengths().map(|words| Arena::new(8 * words));
         Ok(Self {
             workload: workload.clone(),
-            schedule: Schedule::new(&workload.plan, lanes),
+            schedule: Schedule::new(&workload.plan, lanes, program.shape.precision),
             cores: Cores { isa, pool, arena, scratch, own, alarm: AtomicU64::new(NO_ALARM) },
             outgoing: outgoing?,
             incoming: incoming?,
@@ -118,7 +120,7 @@ impl Cores {
         &mut self,
         items: Range<usize>,
         chore: Option<&mut dyn FnMut()>,
-        work: impl Fn(*mut f64, *mut f64, &AtomicU64, Range<usize>) + Sync,
+        work: impl Fn(*mut u8, *mut u8, &AtomicU64, Range<usize>) + Sync,
     ) {
         let (arena, scratch) = (&self.arena.start(), &self.scratch.start());
         let Self { own, alarm, pool, .. } = self;
@@ -157,9 +159,10 @@ impl Cores {
     fn points(&mut self, workload: &Workload, code: &Code, body: &dyn PointBody) {
         let (isa, shape, levels) = (self.isa, &workload.program.shape, code.levels);
         let (rows, tracers) = (shape.own_rows(code.space()), shape.tracers);
-        self.each(0..rows * levels.div_ceil(isa.lanes()), None, |arena, _, _, items| {
+        let (lanes, vector) = (shape.lanes, isa.lanes_in(code.precision));
+        self.each(0..rows * levels.next_multiple_of(lanes) / vector, None, |arena, _, _, items| {
             // SAFETY: points write their own rows, and gather from no array that is written.
-            unsafe { body.points(isa, &point::Points { arena, rows, levels, tracers, items }) }
+            unsafe { body.points(isa, &point::Points { arena, lanes, rows, levels, tracers, items }) }
         });
     }
 
@@ -173,16 +176,20 @@ impl Cores {
     fn columns(&mut self, workload: &Workload, code: &Code, body: &dyn ColumnBody, usage: &Usage) {
         let (isa, space, profiles_at) = (self.isa, code.space(), self.own.profiles_at);
         let (shape, node_ids) = (&workload.program.shape, workload.node_ids.as_slice());
-        self.each(0..shape.own_rows(space).div_ceil(isa.lanes()), None, |arena, scratch, alarm, teams| {
-            let scratch = scratch.wrapping_add(profiles_at);
-            // SAFETY: teams write their own rows, and gather from no array that is written.
-            unsafe {
-                body.columns(
-                    isa,
-                    &column::Columns { shape, space, usage, node_ids, arena, scratch, alarm, teams },
-                )
-            }
-        });
+        self.each(
+            0..shape.own_rows(space).div_ceil(isa.lanes_in(code.precision)),
+            None,
+            |arena, scratch, alarm, teams| {
+                let scratch = scratch.wrapping_add(profiles_at);
+                // SAFETY: teams write their own rows, and gather from no array that is written.
+                unsafe {
+                    body.columns(
+                        isa,
+                        &column::Columns { shape, space, usage, node_ids, arena, scratch, alarm, teams },
+                    )
+                }
+            },
+        );
     }
 }
 
@@ -223,12 +230,15 @@ impl Backend for CpuBackend {
         }
     }
 
-    fn write(&mut self, offset: usize, values: &[f64]) {
-        self.cores.arena.values()[offset..][..values.len()].copy_from_slice(values);
+    fn write(&mut self, place: Place, bytes: &[u8]) {
+        self.cores.arena.values()[place.offset * place.precision.bytes()..][..bytes.len()]
+            .copy_from_slice(bytes);
     }
 
-    fn read(&mut self, offset: usize, values: &mut [f64]) {
-        values.copy_from_slice(&self.cores.arena.values()[offset..][..values.len()]);
+    fn read(&mut self, place: Place, bytes: &mut [u8]) {
+        bytes.copy_from_slice(
+            &self.cores.arena.values()[place.offset * place.precision.bytes()..][..bytes.len()],
+        );
     }
 
     fn write_field(&mut self, field: Field, values: &[f64]) {
@@ -249,10 +259,11 @@ impl Backend for CpuBackend {
     }
 
     fn poison(&mut self) {
-        let slots = &mut self.cores.arena.values()[self.workload.program.parts_offset..];
+        let program = &self.workload.program;
+        let slots = &mut self.cores.arena.values()[program.shape.precision.words(program.parts_offset())..];
         [slots, self.outgoing.values(), self.incoming.values()]
             .into_iter()
-            .for_each(|buffer| buffer.fill(f64::NAN));
+            .for_each(|buffer| buffer.fill(u64::MAX));
     }
 
     fn request_receipt(&mut self, with_totals: bool) {

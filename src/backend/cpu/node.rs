@@ -10,19 +10,19 @@ use super::simd::Simd;
 use crate::kernel::{Field, Node, Point, Surface, Table};
 
 /// Where a node's parts are.
-pub trait Parts: Copy {
+pub trait Parts<V: Simd>: Copy {
     /// # Safety
     /// The part was emitted, and the tracer is in the batch.
-    unsafe fn sum<V: Simd>(self, at: &Chunk, tracer: usize, part: usize) -> V;
+    unsafe fn sum(self, at: &Chunk<V::Value>, tracer: usize, part: usize) -> V;
 }
 
 /// An inner node's, in the first array of parts and in summation order.
 #[derive(Clone, Copy)]
-pub struct InScratch(pub [*mut f64; 4]);
+pub struct InScratch<T>(pub [*mut T; 4]);
 
-impl Parts for InScratch {
+impl<V: Simd> Parts<V> for InScratch<V::Value> {
     #[inline(always)]
-    unsafe fn sum<V: Simd>(self, at: &Chunk, tracer: usize, part: usize) -> V {
+    unsafe fn sum(self, at: &Chunk<V::Value>, tracer: usize, part: usize) -> V {
         let array = ((tracer - at.first_tracer) * at.parts + part) * PLACES * V::LANES;
         let [a, b, c, d] = self.0;
         // SAFETY: the caller's promise.
@@ -39,9 +39,9 @@ pub struct InSlots {
     pub end: usize,
 }
 
-impl Parts for InSlots {
+impl<V: Simd> Parts<V> for InSlots {
     #[inline(always)]
-    unsafe fn sum<V: Simd>(self, at: &Chunk, tracer: usize, part: usize) -> V {
+    unsafe fn sum(self, at: &Chunk<V::Value>, tracer: usize, part: usize) -> V {
         // SAFETY: the caller's promise.
         unsafe {
             let slots = at.slots_of(tracer * at.parts + part);
@@ -55,15 +55,15 @@ impl Parts for InSlots {
 }
 
 #[derive(Clone, Copy)]
-pub struct CpuNode<'a, V, P> {
-    pub at: &'a Chunk,
+pub struct CpuNode<'a, V: Simd, P> {
+    pub at: &'a Chunk<V::Value>,
     pub row: usize,
     pub tracer: usize,
     pub parts: P,
     pub lanes: PhantomData<V>,
 }
 
-impl<V: Simd, P: Parts> Point for CpuNode<'_, V, P> {
+impl<V: Simd, P: Parts<V>> Point for CpuNode<'_, V, P> {
     type R = V;
 
     #[inline(always)]
@@ -81,7 +81,7 @@ impl<V: Simd, P: Parts> Point for CpuNode<'_, V, P> {
     #[inline(always)]
     fn surface(self, surface: Surface) -> V {
         // SAFETY: see the head of this file.
-        V::lit(unsafe { *self.at.arena.add(surface.0.of_tracer(self.tracer) + self.row) })
+        unsafe { V::broadcast(self.at.arena.add(surface.0.of_tracer(self.tracer) + self.row)) }
     }
 
     #[inline(always)]
@@ -91,12 +91,13 @@ impl<V: Simd, P: Parts> Point for CpuNode<'_, V, P> {
     }
 }
 
-impl<V: Simd, P: Parts> Node for CpuNode<'_, V, P> {
+impl<V: Simd, P: Parts<V>> Node for CpuNode<'_, V, P> {
     #[inline(always)]
     fn assembled(self, part: usize) -> V {
         // SAFETY: see the head of this file.
         unsafe {
-            self.parts.sum::<V>(self.at, self.tracer, part) * *self.at.inverse_jacobian_sum.add(self.row)
+            self.parts.sum(self.at, self.tracer, part)
+                * V::broadcast(self.at.inverse_jacobian_sum.add(self.row))
         }
     }
 

@@ -2,12 +2,11 @@
 //!
 //! The raw accesses here are in bounds because the checker has passed its handles.
 
-use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::gather;
 use super::isa::Isa;
-use super::simd::{Job, Simd, prefetch};
+use super::simd::{InDouble, Job, Simd};
+use super::view::{Member, ROWS_AHEAD, View, lane_numbers};
 use crate::kernel::{Field, FreePoint, Gather, Int, Integers, Place, Point, PointKernel, Surface, Table};
 
 /// A point kernel whose type is forgotten.
@@ -24,9 +23,17 @@ impl<K: PointKernel> PointBody for K {
     }
 }
 
-/// Some chunks of rows, numbered by chunk and then by row.
+impl<K: PointKernel> PointBody for InDouble<K> {
+    unsafe fn points(&self, isa: Isa, job: &Points) {
+        // SAFETY: the caller's promise.
+        unsafe { isa.run_in_double(job, self) }
+    }
+}
+
+/// Some vectors of levels, numbered from the top and then by row.
 pub struct Points {
-    pub arena: *mut f64,
+    pub arena: *mut u8,
+    pub lanes: usize,
     pub rows: usize,
     pub levels: usize,
     pub tracers: usize,
@@ -36,82 +43,88 @@ pub struct Points {
 impl<K: PointKernel> Job<K> for Points {
     #[inline(always)]
     unsafe fn run<V: Simd>(&self, kernel: &K) {
-        let Self { arena, rows, levels, tracers, .. } = *self;
-        for chunk in self.items.start / rows.max(1)..self.items.end.div_ceil(rows.max(1)) {
-            for row in self.items.start.saturating_sub(chunk * rows)..rows.min(self.items.end - chunk * rows)
-            {
-                kernel.point(CpuPoint::<V> {
-                    arena,
-                    chunk,
-                    row,
-                    levels,
-                    tracers,
-                    tracer: 0,
-                    lanes: PhantomData,
-                });
+        self.each::<V, false>(kernel);
+    }
+}
+
+impl<K: PointKernel> Job<InDouble<K>> for Points {
+    #[inline(always)]
+    unsafe fn run<V: Simd>(&self, kernel: &InDouble<K>) {
+        self.each::<V, true>(&kernel.0);
+    }
+}
+
+impl Points {
+    #[inline(always)]
+    fn each<V: Simd, const MIXED: bool>(&self, kernel: &impl PointKernel) {
+        let Self { arena, lanes, rows, levels, tracers, ref items } = *self;
+        let view = View::<V, MIXED>::new(arena, lanes);
+        for vector in items.start / rows.max(1)..items.end.div_ceil(rows.max(1)) {
+            for row in items.start.saturating_sub(vector * rows)..rows.min(items.end - vector * rows) {
+                kernel.point(CpuPoint { view, top: vector * V::LANES, row, levels, tracers, tracer: 0 });
             }
         }
     }
 }
 
 #[derive(Clone, Copy)]
-struct CpuPoint<V> {
-    arena: *mut f64,
-    chunk: usize,
+struct CpuPoint<V, const MIXED: bool> {
+    view: View<V, MIXED>,
+    /// The first lane's level.
+    top: usize,
     row: usize,
     levels: usize,
     tracers: usize,
     tracer: usize,
-    lanes: PhantomData<V>,
 }
 
-impl<V: Simd> CpuPoint<V> {
+impl<V: Simd, const MIXED: bool> CpuPoint<V, MIXED> {
     #[inline(always)]
-    fn start_of(self, place: Place) -> *mut f64 {
-        self.arena.wrapping_add(place.of_tracer(self.tracer))
+    fn member(self, place: Place) -> Member<V, MIXED> {
+        self.view.member(place, self.tracer)
     }
 
+    /// The index of the first lane's value.
     #[inline(always)]
-    fn here(self, Field(place): Field) -> *mut f64 {
-        let here =
-            self.start_of(place).wrapping_add((self.chunk * place.rows as usize + self.row) * V::LANES);
-        prefetch(here.wrapping_add(gather::ROWS_AHEAD / 4 * V::LANES));
+    fn here(self, place: Place) -> usize {
+        let here = self.view.index(place.rows as usize, self.row, self.top);
+        self.member(place).prefetch(here + ROWS_AHEAD / 4 * self.view.lanes());
         here
     }
 }
 
-impl<V: Simd> Point for CpuPoint<V> {
+impl<V: Simd, const MIXED: bool> Point for CpuPoint<V, MIXED> {
     type R = V;
 
     #[inline(always)]
     fn load(self, field: Field) -> V {
         // SAFETY: see the head of this file, here and below.
-        unsafe { V::load(self.here(field)) }
+        unsafe { self.member(field.0).load(self.here(field.0)) }
     }
 
     #[inline(always)]
     fn store(self, field: Field, value: V) {
         // SAFETY: as above. Each point writes its own row.
-        unsafe { value.store(self.here(field)) }
+        unsafe { self.member(field.0).store(self.here(field.0), value) }
     }
 
     #[inline(always)]
     fn surface(self, surface: Surface) -> V {
         // SAFETY: as above.
-        V::lit(unsafe { *self.start_of(surface.0).add(self.row) })
+        unsafe { self.member(surface.0).broadcast(self.row) }
     }
 
     #[inline(always)]
     fn table(self, table: Table) -> V {
         // SAFETY: as above.
-        unsafe { V::load(self.start_of(table.0).add(self.chunk * V::LANES)) }
+        unsafe { self.member(table.0).load(self.top) }
     }
 }
 
-impl<V: Simd> Gather for CpuPoint<V> {
+impl<V: Simd, const MIXED: bool> Gather for CpuPoint<V, MIXED> {
     #[inline(always)]
     fn index(self) -> Int<V> {
-        (gather::lane_numbers() + (self.chunk * V::LANES) as i32).min(self.levels as i32 - 1)
+        (lane_numbers() + self.top as i32).min(self.levels as i32 - 1)
     }
 
     #[inline(always)]
@@ -122,35 +135,35 @@ impl<V: Simd> Gather for CpuPoint<V> {
     #[inline(always)]
     fn integer(self, integers: Integers) -> Int<V> {
         // SAFETY: as above.
-        Int::from(unsafe { *self.start_of(integers.0).cast::<i32>().add(self.row) })
+        Int::from(unsafe { *self.view.integers(integers.0).add(self.row) })
     }
 
     #[inline(always)]
     fn gather(self, field: Field, row: Int<V>, level: Int<V>) -> V {
         // SAFETY: as above.
-        unsafe { gather::field(self.start_of(field.0), field.0, row, level) }
+        unsafe { self.member(field.0).gather(row, level) }
     }
 
     #[inline(always)]
     fn gather_here(self, field: Field, row: Int<V>) -> V {
         // SAFETY: as above.
-        unsafe { gather::chunk(self.start_of(field.0), field.0, self.chunk, row) }
+        unsafe { self.member(field.0).gather_levels(self.top, row) }
     }
 
     #[inline(always)]
     fn gather_surface(self, surface: Surface, row: Int<V>) -> V {
         // SAFETY: as above.
-        unsafe { gather::surface(self.start_of(surface.0), surface.0, row) }
+        unsafe { self.member(surface.0).gather_surface(row) }
     }
 
     #[inline(always)]
     fn gather_integer(self, integers: Integers, row: Int<V>) -> Int<V> {
         // SAFETY: as above.
-        unsafe { gather::integers(self.start_of(integers.0).cast(), integers.0, row) }
+        unsafe { self.view.gather_integer(integers.0, row) }
     }
 }
 
-impl<V: Simd> FreePoint for CpuPoint<V> {
+impl<V: Simd, const MIXED: bool> FreePoint for CpuPoint<V, MIXED> {
     #[inline(always)]
     fn tracers(self) -> impl Iterator<Item = Self> {
         (0..self.tracers).map(move |tracer| Self { tracer, ..self })

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
+use super::number::Number;
 use super::pool::Pool;
 use crate::backend::ids::FOREIGN;
 use crate::backend::memory::Memory;
 use crate::kernel::{
-    Extreme, Field, GroupSums, NO_CANDIDATE, Place, Reduction, Term, Totals, candidate, hash_term,
+    Extreme, Field, GroupSums, NO_CANDIDATE, Place, Precision, Reduction, Term, Totals, candidate, hash_term,
 };
 use crate::numerics::{ExactSum, WindowSum};
 
@@ -15,7 +16,7 @@ use crate::numerics::{ExactSum, WindowSum};
 const PIECE: usize = 4096;
 
 pub struct Reducer<'a> {
-    pub arena: &'a [f64],
+    pub arena: &'a [u8],
     pub node_ids: &'a [u64],
     pub memory: &'a Memory,
 }
@@ -47,14 +48,31 @@ impl Reducer<'_> {
                     for level in (group * sums.levels..place.levels as usize).take(sums.levels) {
                         let start =
                             place.of_tracer(tracer) + (level / lanes * place.rows as usize + first) * lanes;
-                        let values = self.arena[start + level % lanes..].iter().step_by(lanes);
-                        of_rows.iter_mut().zip(values).for_each(|(of_row, value)| *of_row += value);
+                        match place.precision {
+                            Precision::Single => self.add_level::<f32>(start + level % lanes, of_rows),
+                            Precision::Double => self.add_level::<f64>(start + level % lanes, of_rows),
+                        }
                     }
                     sum = of_rows.iter().fold(sum, |sum, &of_row| sum.merged(WindowSum::of(of_row)));
                 }
                 results.lock().expect("a panic ends the process")[sums.index(tracer, group)] = sum;
             }
         });
+    }
+
+    /// Adds one level of adjacent rows to their sums.
+    fn add_level<T: Number>(&self, first: usize, sums: &mut [f64]) {
+        let values =
+            bytemuck::cast_slice::<_, T>(self.arena)[first..].iter().step_by(self.memory.shape.lanes);
+        sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += value.into());
+    }
+
+    #[inline(always)]
+    fn value(&self, place: Place, index: usize) -> f64 {
+        match place.precision {
+            Precision::Single => bytemuck::cast_slice::<_, f32>(self.arena)[place.offset + index].into(),
+            Precision::Double => bytemuck::cast_slice(self.arena)[place.offset + index],
+        }
     }
 
     fn add(&self, term: Term, rows: Range<usize>, totals: &Mutex<&mut Totals>) {
@@ -68,9 +86,7 @@ impl Reducer<'_> {
         match term {
             Term::Sum { total, values, weights } => {
                 let mut sum = ExactSum::default();
-                self.each(values.0, rows, |row, _, _, value| {
-                    sum.add(self.arena[weights.0.offset + row] * value)
-                });
+                self.each(values.0, rows, |row, _, _, value| sum.add(self.value(weights.0, row) * value));
                 add_words(total.0, sum.words_mut());
             }
             Term::Hash { total, field, salt } => {
@@ -83,7 +99,7 @@ impl Reducer<'_> {
             Term::Extremum { total, end, values, levels } => {
                 let mut best = NO_CANDIDATE;
                 self.each(values, rows, |row, id, level, value| {
-                    let level = levels.map_or(level, |levels| self.arena[levels.0.offset + row] as usize);
+                    let level = levels.map_or(level, |levels| self.value(levels.0, row) as usize);
                     best = best.min(candidate(end, value, id, level));
                 });
                 let known = &mut totals().candidates[total.0 + usize::from(end == Extreme::Greatest)];
@@ -97,13 +113,17 @@ impl Reducer<'_> {
     fn each(&self, place: Place, rows: Range<usize>, mut visit: impl FnMut(usize, u64, usize, f64)) {
         let lanes = self.memory.array(place).levels.map_or(1, |_| self.memory.shape.lanes);
         for top in (0..place.levels as usize).step_by(lanes) {
-            let chunk = &self.arena[place.offset + top * place.rows as usize..];
             let count = lanes.min(place.levels as usize - top);
             for (row, &id) in
                 rows.clone().zip(&self.node_ids[rows.clone()]).filter(|&(_, id)| id & FOREIGN == 0)
             {
-                for (level, &value) in (top..).zip(&chunk[row * lanes..][..count]) {
-                    visit(row, id, level, value);
+                for lane in 0..count {
+                    visit(
+                        row,
+                        id,
+                        top + lane,
+                        self.value(place, top * place.rows as usize + row * lanes + lane),
+                    );
                 }
             }
         }

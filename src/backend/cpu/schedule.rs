@@ -1,12 +1,13 @@
 //! What a core does at each element of a tile, worked out once for all stages and levels.
 //!
-//! Offsets count doubles, from the start of one chunk of an array or of one array of parts.
+//! Offsets count reals, from the start of one chunk of an array or of one array of parts.
 
 use std::ops::Range;
 
 use super::chunk::{BLOCKS, MISSING};
 use super::lookahead::{Needs, Recency};
 use crate::halo::{NO_PART, Plan, Tile, TileRules};
+use crate::kernel::Precision;
 use crate::mesh::LocalMesh;
 use crate::numerics::gll::POINTS;
 
@@ -46,13 +47,13 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(plan: &Plan, lanes: usize) -> Self {
+    pub fn new(plan: &Plan, lanes: usize, precision: Precision) -> Self {
         let mut schedule = Self { visits: Vec::new(), inner_parts: vec![[0; 4]; plan.tiling.nodes.len()] };
-        plan.tiling.tiles.iter().for_each(|tile| schedule.add_tile(plan, tile, lanes));
+        plan.tiling.tiles.iter().for_each(|tile| schedule.add_tile(plan, tile, lanes, precision));
         schedule
     }
 
-    fn add_tile(&mut self, plan: &Plan, tile: &Tile, lanes: usize) {
+    fn add_tile(&mut self, plan: &Plan, tile: &Tile, lanes: usize, precision: Precision) {
         let (tiling, blocks) = (&plan.tiling, blocks_of_parts(plan, tile));
         assert!(blocks.iter().all(|&block| block < BLOCKS), "the tiles were cut for other hardware");
         let offset = |row: usize| (row * lanes) as u32;
@@ -62,7 +63,7 @@ impl Schedule {
         for &[part, slot] in tiling.rim_parts_of(tile) {
             departures[part as usize / POINTS].push([place(part as usize), offset(slot as usize)]);
         }
-        let (mut recency, mut unfinished) = (Recency::new(lanes), tile.first_node);
+        let (mut recency, mut unfinished) = (Recency::new(lanes, precision), tile.first_node);
         for (index, departures) in departures.into_iter().enumerate() {
             let row = tile.first_element as usize + index;
             let finished = unfinished..tiling.inner_ends[row];
@@ -122,6 +123,6 @@ mod tests {
         mesh.elements[..LARGEST_TILE].sort_by_key(|element| element.id % 3);
         let scattered = plan(&mesh, usize::MAX, false);
         assert!(scattered.tiling.tile_size < LARGEST_TILE);
-        assert_eq!(Schedule::new(&scattered, 4).visits.len(), mesh.elements.len());
+        assert_eq!(Schedule::new(&scattered, 4, Precision::Double).visits.len(), mesh.elements.len());
     }
 }

@@ -1,31 +1,38 @@
 //! What every instruction set provides.
 
+use super::number::Number;
 use crate::kernel::Real;
 
-/// A [`Real`] made of `LANES` doubles. All pointers must be valid for the values named.
+/// A [`Real`] made of `LANES` numbers. All pointers must be valid for the values named.
 pub trait Simd: Real {
+    type Value: Number;
     const LANES: usize;
     /// Whether speed matters less than build time: loops stay rolled, and operators stay calls.
     const COMPACT: bool = false;
 
     /// Adjacent values.
-    unsafe fn load(from: *const f64) -> Self;
-    unsafe fn store(self, to: *mut f64);
+    unsafe fn load(from: *const Self::Value) -> Self;
+    unsafe fn store(self, to: *mut Self::Value);
     /// Values `LANES` apart.
-    unsafe fn load_strided(from: *const f64) -> Self;
-    unsafe fn store_strided(self, to: *mut f64);
+    unsafe fn load_strided(from: *const Self::Value) -> Self;
+    unsafe fn store_strided(self, to: *mut Self::Value);
     /// Each lane's own entry in vector number `index`, which is not negative.
-    unsafe fn gather(vectors: *const f64, index: Self::RawInt) -> Self;
+    unsafe fn gather(vectors: *const Self::Value, index: Self::RawInt) -> Self;
     unsafe fn load_integers(from: *const i32) -> Self::RawInt;
     unsafe fn store_integers(value: Self::RawInt, to: *mut i32);
     /// Bit i is set if lane i is true.
     fn bits(mask: Self::RawMask) -> u32;
+
+    /// One value, in every lane.
+    #[inline(always)]
+    unsafe fn broadcast(from: *const Self::Value) -> Self {
+        // SAFETY: the caller's promise.
+        Self::lit(unsafe { *from }.into())
+    }
 }
 
 /// The most lanes of any instruction set.
-pub const MOST_LANES: usize = 8;
-/// 2⁵² + 1023: adding it leaves a small whole number's biased exponent in the low bits.
-pub const EXPONENT_SHIFT: f64 = 4_503_599_627_371_519.0;
+pub const MOST_LANES: usize = 16;
 
 /// A loop over a kernel `K`, to be compiled once for each instruction set.
 pub trait Job<K> {
@@ -33,6 +40,9 @@ pub trait Job<K> {
     /// The job's memory is laid out for `V`, and no other thread touches what it writes.
     unsafe fn run<V: Simd>(&self, kernel: &K);
 }
+
+/// A kernel that computes in double precision in any run.
+pub struct InDouble<K>(pub K);
 
 /// Evaluates an expression in place, or in a function of its own if `V` is [`Simd::COMPACT`].
 macro_rules! shared_if_compact {

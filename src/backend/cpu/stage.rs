@@ -42,33 +42,34 @@ pub struct Tiles<'a> {
     pub plan: &'a Plan,
     pub schedule: &'a Schedule,
     pub usage: &'a Usage,
-    pub arena: *mut f64,
+    pub arena: *mut u8,
     /// This thread's arrays of parts.
-    pub scratch: *mut f64,
+    pub scratch: *mut u8,
     pub items: Range<usize>,
 }
 
 /// One chunk of levels of one tile, for a batch of tracers.
-struct Item {
+struct Item<T> {
     rows: Range<usize>,
-    at: Chunk,
-    lookahead: Lookahead,
+    at: Chunk<T>,
+    lookahead: Lookahead<T>,
 }
 
 impl Tiles<'_> {
     /// Past the last item, the last again. `beats` is the number that an element is expected to give.
-    fn item(&self, item: usize, beats: usize) -> Item {
+    fn item<T: Copy>(&self, item: usize, beats: usize) -> Item<T> {
         let Self { memory, plan, usage, .. } = *self;
         let (tile, chunk, batch) =
             Division::new(usage, memory.shape.lanes).item(item.min(self.items.end - 1), usage.members);
-        let (tile, at) = (plan.tiling.tiles[tile], Chunk::new(self.memory, usage, self.arena, chunk, batch));
+        let (tile, at) =
+            (plan.tiling.tiles[tile], Chunk::new(self.memory, usage, self.arena.cast(), chunk, batch));
         Item { rows: tile.element_rows(), at, lookahead: Lookahead::new(memory, usage, at, beats) }
     }
 
     /// The tables of the element in this row, which the fields push out of the cache between chunks.
     /// The lengths cover some 9 finished nodes. Its visit is read here, so a later one is asked for.
     #[inline(always)]
-    fn prefetch_tables(&self, at: &Chunk, row: usize) {
+    fn prefetch_tables<T>(&self, at: &Chunk<T>, row: usize) {
         let Schedule { visits, inner_parts } = self.schedule;
         let first_finished = visits[row].finished.start as usize;
         prefetch_lines::<{ size_of::<Visit>().div_ceil(64) }>(visits.as_ptr().wrapping_add(row + 2));
@@ -82,8 +83,14 @@ impl Tiles<'_> {
     /// # Safety
     /// That of [`Job::run`].
     #[inline(always)]
-    unsafe fn assemble<V: Simd>(&self, kernel: &impl Stage, at: &Chunk, visit: &Visit, beats: &Beats) {
-        let scratch = self.scratch;
+    unsafe fn assemble<V: Simd>(
+        &self,
+        kernel: &impl Stage,
+        at: &Chunk<V::Value>,
+        visit: &Visit,
+        beats: &Beats<V::Value>,
+    ) {
+        let scratch = self.scratch.cast::<V::Value>();
         let finished = visit.finished.start as usize..visit.finished.end as usize;
         for (row, places) in finished.clone().zip(&self.schedule.inner_parts[finished]) {
             if beats.are_owed() {
@@ -131,7 +138,7 @@ impl<K: Stage> Job<K> for Tiles<'_> {
                     beats,
                     nodes: &visit.nodes,
                     neighbours: self.plan.neighbours.of(row),
-                    parts: self.scratch.wrapping_add(visit.parts as usize),
+                    parts: self.scratch.cast::<V::Value>().wrapping_add(visit.parts as usize),
                     tracer: 0,
                     lanes: PhantomData,
                 });
@@ -153,7 +160,7 @@ pub struct Rim<'a> {
     pub memory: &'a Memory,
     pub plan: &'a Plan,
     pub usage: &'a Usage,
-    pub arena: *mut f64,
+    pub arena: *mut u8,
     pub items: Range<usize>,
 }
 
@@ -163,7 +170,7 @@ impl<K: Stage> Job<K> for Rim<'_> {
         let tiling = &self.plan.tiling;
         let count = tiling.rim_nodes().max(1);
         for chunk in self.items.start / count..self.items.end.div_ceil(count) {
-            let at = &Chunk::new(self.memory, self.usage, self.arena, chunk, 0..self.usage.members);
+            let at = &Chunk::new(self.memory, self.usage, self.arena.cast(), chunk, 0..self.usage.members);
             for node in
                 self.items.start.saturating_sub(chunk * count)..count.min(self.items.end - chunk * count)
             {

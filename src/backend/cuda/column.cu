@@ -4,7 +4,7 @@
 constexpr int STRIDE = 8 * DEPTH;
 
 // COLUMN_LENGTH is an odd multiple of 8. With the skew, neither kind of phase has bank conflicts.
-#define COLUMN_SCRATCH(column) (scratch + (column) * COLUMN_LENGTH + (column) / 2 % 8)
+#define COLUMN_SCRATCH(column) (scratch + (column) * COLUMN_LENGTH + (column) / WIDTH % 8)
 #define PROFILE(profile, level) own[profile * PROFILE_LENGTH + MARGIN + (level)]
 #define TOTAL(type, total) (*(type*)(own + PROFILES * PROFILE_LENGTH + total))
 #define AT_LEVEL(level) place_of(row, level, rows.x)
@@ -68,7 +68,8 @@ extern "C" __global__ void columns(const Plan plan, const uint2 rows PARAMETERS)
   SHARED_MEMORY;
   real* const scratch = (real*)shared_memory;
   const unsigned thread = threadIdx.x + 8 * (threadIdx.y + blockDim.y * threadIdx.z);
-  const unsigned first_row = (gridDim.x - 1 - blockIdx.x) * blockDim.y, row = first_row + threadIdx.y;
+  let_next_kernel_start();
+  const unsigned first_row = await_earlier_kernel((gridDim.x - 1 - blockIdx.x) * blockDim.y), row = first_row + threadIdx.y;
   real* const own = COLUMN_SCRATCH(threadIdx.y);
   real held_profiles[HELD_PROFILES + 1][ROUNDS] = {};
   bool flag = false;

@@ -91,7 +91,7 @@ impl Module {
     }
 
     /// The function lives as long as the module.
-    pub fn function(&self, name: &str, most_shared_bytes: usize) -> Outcome<Function> {
+    pub fn function(&self, name: &str, most_shared_bytes: usize, starts_early: bool) -> Outcome<Function> {
         // SAFETY: the module is loaded, and the function comes from it.
         unsafe {
             let handle = cuda::module::get_function(self.0, CString::new(name).expect("a plain name"))?;
@@ -103,6 +103,7 @@ impl Module {
                 handle,
                 most_threads: attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
                 registers: attribute(Attribute::CU_FUNC_ATTRIBUTE_NUM_REGS)?,
+                starts_early,
             })
         }
     }
@@ -120,6 +121,8 @@ pub struct Function {
     handle: sys::CUfunction,
     pub most_threads: usize,
     pub registers: usize,
+    /// Whether it may start before the kernel ahead of it ends, since it calls `await_earlier_kernel` of ptx.cu.
+    starts_early: bool,
 }
 
 /// So many teams of so many threads.
@@ -311,18 +314,29 @@ impl Stream {
         for (i, value) in rest.iter().copied().flatten().enumerate() {
             parameters[1 + i] = std::ptr::from_ref(value).cast_mut().cast();
         }
-        let (teams, [x, y, z]) = (grid.teams as u32, grid.threads.map(|count| count as u32));
+        let mut early_start = sys::CUlaunchAttribute {
+            id: sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+            pad: [0; 4],
+            value: sys::CUlaunchAttributeValue { programmaticStreamSerializationAllowed: 1 },
+        };
+        let [x, y, z] = grid.threads.map(|count| count as u32);
+        let config = sys::CUlaunchConfig {
+            gridDimX: grid.teams as u32,
+            gridDimY: 1,
+            gridDimZ: 1,
+            blockDimX: x,
+            blockDimY: y,
+            blockDimZ: z,
+            sharedMemBytes: grid.shared_bytes as u32,
+            hStream: self.handle,
+            attrs: &mut early_start,
+            numAttrs: function.starts_early.into(),
+        };
         // SAFETY: the caller's promise. The driver copies the parameters before it returns.
         unsafe {
-            cuda::launch_kernel(
-                function.handle,
-                (teams, 1, 1),
-                (x, y, z),
-                grid.shared_bytes as u32,
-                self.handle,
-                &mut parameters,
-            )
+            sys::cuLaunchKernelEx(&config, function.handle, parameters.as_mut_ptr(), std::ptr::null_mut())
         }
+        .result()
     }
 
     /// Turns the launches that `work` makes on this stream into a graph, without running them.

@@ -20,11 +20,16 @@ use crate::backend::settings::Execution;
 use crate::backend::teams::Team;
 use crate::error::Result;
 use crate::halo::Plan;
+use crate::kernel::Precision;
 use crate::mesh::LocalMesh;
 use crate::parallel::{Communicator, rank_on_machine};
 
 /// The default is the largest tile that leaves each multiprocessor this many teams.
 const FEWEST_TEAMS: usize = 3;
+
+/// Memory that gives a multiprocessor more bytes than this in a clock cycle no longer bounds the stages in double
+/// precision, and two teams with small tiles then beat one. An H100's gives 13, and an H200's 18.
+const FAST_MEMORY: usize = 16;
 
 /// The GPU that was current when MPI started.
 static CHOSEN_BEFORE_MPI: OnceLock<i32> = OnceLock::new();
@@ -49,6 +54,7 @@ pub struct Gpu {
     pub(super) target: Target,
     pub(super) shared_bytes_per_team: usize,
     pub(super) multiprocessors: usize,
+    has_fast_memory: bool,
 }
 
 /// Makes the GPU current that this rank will most likely get, since several MPI libraries set themselves up for the one
@@ -119,6 +125,14 @@ impl Gpu {
             .map_err(failure)?;
         let bus_id = CStr::from_bytes_until_nul(&bus_id).unwrap_or_default().to_string_lossy().into_owned();
         let major = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+        let multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+        // The bus moves its width in bits twice in a cycle of its own clock.
+        let [bus, memory_clock, clock] = [
+            CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH,
+            CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE,
+            CU_DEVICE_ATTRIBUTE_CLOCK_RATE,
+        ]
+        .map(|which| attribute(which).unwrap_or(0));
         Ok(Self {
             name: cuda::device::get_name(device).map_err(failure)?,
             seat: Seat { bus_id, ..seat },
@@ -127,7 +141,8 @@ impl Gpu {
                 (10 * major + attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?) as u32,
             )?,
             shared_bytes_per_team: attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
-            multiprocessors: attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            multiprocessors,
+            has_fast_memory: bus / 4 * memory_clock > FAST_MEMORY * multiprocessors * clock,
         })
     }
 
@@ -146,7 +161,9 @@ impl Gpu {
         ranks: &Communicator,
     ) -> Plan {
         let elements = mesh.global_elements as usize / ranks.size();
+        let is_halved = self.has_fast_memory && estimate.shape.precision == Precision::Double;
         let default = default_tile_size(elements, estimate.shape.levels, self.multiprocessors);
+        let default = default.min(LARGEST_TILE >> usize::from(is_halved));
         let stages = || estimate.tasks.iter().filter(|task| task.is_stage());
         let printed = Vec::from_iter(
             stages().filter_map(|task| Some((print(task.code()?, &task.usage, &estimate.arrays), task))),

@@ -39,16 +39,29 @@ impl TeamSums {
         sums: &GroupSums,
         program: &Program,
         arena: &Buffer,
-    ) -> ([u64; 9], usize) {
+    ) -> ([u64; 10], usize) {
         let (place, first) = (sums.field.0, self.starts[launch.0]);
         let (length, teams) =
             (program.member_length(program.array(place)), self.starts[launch.0 + 1] - first);
-        let (values, results) =
-            (arena.at(place.offset, sums.members * length), self.results.at(first * WORDS, teams * WORDS));
+        let (values, results) = (
+            arena.reals(place.precision, place.offset, sums.members * length),
+            self.results.at(first * WORDS, teams * WORDS),
+        );
         let [length, rows, levels, groups, shares] =
             [length, sums.rows, sums.levels, sums.groups(), teams_per_sum(sums)].map(|size| size as u64);
         (
-            [values, results, length, place.rows.into(), rows, place.levels.into(), levels, groups, shares],
+            [
+                values.start,
+                values.are_single,
+                results,
+                length,
+                place.rows.into(),
+                rows,
+                place.levels.into(),
+                levels,
+                groups,
+                shares,
+            ],
             teams,
         )
     }

@@ -3,6 +3,7 @@
 use super::compiler::Target;
 use super::driver::{Function, Module, Outcome, Stream, failure};
 use super::layout::LANES;
+use super::library::starts_kernels_early;
 use super::printer::{Argument, Printed, index_in, print};
 use super::resident::Resident;
 use super::source::{self, ColumnCut, Source, StageCut};
@@ -32,10 +33,11 @@ const TYPICAL_ROOM: usize = 227 << 10;
 /// The distinct sources of a program, the service kernels first; and for each kernel, what was printed
 /// and which of the sources it is in.
 fn sources(program: &Program, tile: TileExtent, room: usize) -> (Vec<Source>, Vec<Option<(Printed, usize)>>) {
-    let mut sources = vec![source::service(program.shape.precision)];
+    let mut sources = vec![source::service()];
     let mut add = |task: &Task| {
-        let printed = print(task.code()?, &task.usage, &program.arrays);
-        let source = source::of(task, &printed, tile, program.shape.precision, room);
+        let code = task.code()?;
+        let printed = print(code, &task.usage, &program.arrays);
+        let source = source::of(task, &printed, tile, code.precision, room);
         Some((printed, index_in(&mut sources, source)))
     };
     let kernels = program.tasks.iter().map(&mut add).collect();
@@ -122,15 +124,19 @@ impl Kernels {
             .map(|cubin| Module::load(cubin))
             .collect::<Outcome<_>>()
             .map_err(failure)?;
-        let function =
-            |module: usize, name| modules[module].function(name, gpu.shared_bytes_per_team).map_err(failure);
+        // The first module has the service kernels.
+        let function = |module: usize, name| {
+            let starts_early = module > 0 && starts_kernels_early(gpu.target);
+            modules[module].function(name, gpu.shared_bytes_per_team, starts_early).map_err(failure)
+        };
         let (mut teams, mut loaded, mut lengths) = (Vec::<Team>::new(), Vec::new(), Vec::new());
-        let (program, precision) = (&workload.program, workload.program.shape.precision);
+        let program = &workload.program;
         for (task, kernel) in program.tasks.iter().zip(&compiled.kernels) {
             let (Some((printed, module)), Some(code)) = (kernel, task.code()) else {
                 loaded.push(None);
                 continue;
             };
+            let precision = code.precision;
             let (main, frame) = match code.body {
                 Body::Stage { .. } => {
                     let main = function(*module, "tiles")?;

@@ -60,6 +60,11 @@ pub fn target_for(capability: u32) -> Result<Target> {
         .map_err(Error::run)
 }
 
+/// Whether a kernel can overlap the end of the one before, in a graph too: CUDA's programmatic dependent launch.
+pub fn starts_kernels_early(target: Target) -> bool {
+    matches!(target, Target::Machine(90..) | Target::Ptx(90..)) && driver_version() >= Some((12, 3))
+}
+
 /// Machine code runs on any driver of its major version, and on later GPUs of its major capability. PTX runs on all
 /// later GPUs, but needs a driver as new as its compiler.
 fn choose(capability: u32, known: &[u32], nvrtc: Version, driver: Version) -> Result<Target, String> {

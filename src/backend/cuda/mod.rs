@@ -13,6 +13,7 @@ mod mailbox;
 mod printer;
 mod profiles;
 mod queue;
+mod reals;
 mod reductions;
 mod resident;
 mod seating;
@@ -32,7 +33,7 @@ use super::transfer::Transfer;
 use super::workload::Workload;
 use super::{Launch, Team};
 use crate::error::{Error, Result};
-use crate::kernel::{Field, Space, Totals};
+use crate::kernel::{Field, Place, Space, Totals};
 use crate::parallel::{Communicator, Courier};
 use driver::{Buffer, Event, Outcome, failure};
 pub use driver::{Pinned, Stream};
@@ -157,12 +158,16 @@ impl Backend for GpuBackend {
         self.outcome = self.outcome.and(started).and(exchanged).and(finished);
     }
 
-    fn write(&mut self, offset: usize, values: &[f64]) {
-        self.after_queue(|this, _| this.stream.upload(&this.resident.arena, offset, values));
+    fn write(&mut self, place: Place, bytes: &[u8]) {
+        self.after_queue(|this, _| {
+            this.stream.upload(&this.resident.arena, place.precision.words(place.offset), bytes)
+        });
     }
 
-    fn read(&mut self, offset: usize, values: &mut [f64]) {
-        self.after_queue(|this, _| this.stream.download(&this.resident.arena, offset, values));
+    fn read(&mut self, place: Place, bytes: &mut [u8]) {
+        self.after_queue(|this, _| {
+            this.stream.download(&this.resident.arena, place.precision.words(place.offset), bytes)
+        });
     }
 
     fn write_field(&mut self, field: Field, values: &[f64]) {
@@ -211,7 +216,9 @@ impl Backend for GpuBackend {
 
     fn poison(&mut self) {
         self.after_queue(|this, _| {
-            this.stream.poison(&this.resident.arena, this.workload.program.parts_offset)?;
+            let program = &this.workload.program;
+            this.stream
+                .poison(&this.resident.arena, program.shape.precision.words(program.parts_offset()))?;
             this.mailbox.poison()
         });
     }

@@ -28,10 +28,11 @@ extern "C" __global__ void rim(const Plan plan, const uint4* nodes, const unsign
   const unsigned team = gridDim.x - 1 - blockIdx.x, q = team % MEMBERS;
   const unsigned chunk = team / MEMBERS % CHUNKS, piece = threadIdx.x % PIECES * WIDTH;
   const unsigned index = team / (MEMBERS * CHUNKS) * (blockDim.x / PIECES) + threadIdx.x / PIECES;
+  let_next_kernel_start();
   if (index >= count) return;
   const uint4 node = __ldg(nodes + index);
-  const unsigned row = node.x, start = row * 8 + piece;
-  const real inverse_mass = __ldg(plan.inverse_mass + row);
+  const real inverse_mass = __ldg(plan.inverse_mass + node.x);
+  const unsigned row = await_earlier_kernel(node.x), start = row * 8 + piece;
   const real* const slots = plan.slots + q * PARTS * plan.slots_length + (chunk * plan.slot_rows + node.y) * 8 + piece;
 
   Piece node_inputs[NODE_FIELDS + 1], sums[PARTS], nothing;

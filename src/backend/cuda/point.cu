@@ -8,7 +8,8 @@
 // `rows` are those of an array, with and without padding.
 extern "C" __global__ void points(const Plan plan, const uint2 rows PARAMETERS) {
   const unsigned teams_per_chunk = (rows.y + blockDim.y - 1) / blockDim.y, chunk = blockIdx.x / teams_per_chunk;
-  const unsigned row = blockIdx.x % teams_per_chunk * blockDim.y + threadIdx.y;
+  let_next_kernel_start();
+  const unsigned row = await_earlier_kernel(blockIdx.x % teams_per_chunk * blockDim.y + threadIdx.y);
   if (row >= rows.y) return;
   const unsigned here = (chunk * rows.x + row) * 8 + threadIdx.x;
   const int k = min(8 * chunk + threadIdx.x, LEVELS - 1u);

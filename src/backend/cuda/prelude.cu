@@ -35,13 +35,14 @@ DEVICE int truncated(double x) { return __double2int_rz(x); }
 DEVICE int truncated(float x) { return __float2int_rz(x); }
 
 DEVICE double exponent(double x) { return __hiloint2double(0x43300000, (unsigned)__double2hiint(x) >> 20) - 4503599627371519.0; }
-DEVICE float exponent(float x) { return (int)(__float_as_uint(x) >> 23) - 127; }
+DEVICE float exponent(float x) { return __uint_as_float(0x4b000000 | __float_as_uint(x) >> 23) - 8388735.0f; }
 
 DEVICE double exp2_whole(double n) { return __hiloint2double((unsigned)__double2loint(n + 4503599627371519.0) << 20, 0); }
-DEVICE float exp2_whole(float n) { return __uint_as_float((unsigned)(truncated(n) + 127) << 23); }
+DEVICE float exp2_whole(float n) { return __uint_as_float(__float_as_uint(n + 8388735.0f) << 23); }
 
 // In ptx.cu.
 DEVICE double rough_reciprocal(double x);
+DEVICE float rough_reciprocal(float x);
 
 // Newton's method from the hardware's estimate. The last step rounds correctly (Markstein, 1990)
 // unless the mantissa is all ones; there the estimate's low word tips it the right way.
@@ -51,6 +52,10 @@ DEVICE double reciprocal(double x) {
   y = fma(y, fma(error, error, error), y);
   return fma(y, fma(-x, y, 1.0), y);
 }
-DEVICE float reciprocal(float x) { return 1.0f / x; }
+// The same steps as CUDA's own correctly rounded reciprocal takes within our sizes.
+DEVICE float reciprocal(float x) {
+  const float y = rough_reciprocal(x);
+  return fma(y, fma(-x, y, 1.0f), y);
+}
 
 struct Quad { real x, y, z, w; };

@@ -10,7 +10,7 @@ use crate::kernel::{
 
 #[derive(Clone, Copy)]
 pub enum Argument {
-    /// The address of this offset in the arena.
+    /// The address of this word of the arena.
     Array(usize),
     Setting(f64),
     Count(usize),
@@ -118,6 +118,10 @@ pub fn print(code: &Code, usage: &Usage, arrays: &[Array]) -> Printed {
         Body::Point { statements, .. } => printer.printed.body = printer.function(Scope::Point, statements),
     }
     printer.printed
+}
+
+pub fn real_type(precision: Precision) -> &'static str {
+    if precision == Precision::Double { "double" } else { "float" }
 }
 
 /// An item's index in a list, to which it is added if need be.
@@ -310,7 +314,14 @@ impl Printer<'_> {
             Operation::Level => "k".to_owned(),
             Operation::Row => "row".to_owned(),
             Operation::PointRow(p) => format!("POINT_ROW({p})"),
-            Operation::Load(address) => self.load(address, operands),
+            Operation::Load(address) => {
+                let is_narrow = address.place().is_some_and(|place| place.precision != self.code.precision);
+                format!(
+                    "{}{}",
+                    if is_narrow && kind == Type::Real { "(real)" } else { "" },
+                    self.load(address, operands)
+                )
+            }
             Operation::Point(p) => format!("{}.{}", operands[0], ["x", "y", "z", "w"][p]),
             Operation::AlongXi(derivative) => {
                 let sign = if derivative == Derivative::Strong { "" } else { "-" };
@@ -484,11 +495,11 @@ impl Printer<'_> {
         let pointer = filed_under(&self.pointers, place.array).unwrap_or_else(|| {
             let is_written =
                 self.usage.accesses.iter().any(|access| access.place.array == place.array && access.writes);
-            let (constness, kind) =
-                (if is_written { "" } else { "const " }, if array.holds_integers { "int" } else { "real" });
+            let constness = if is_written { "" } else { "const " };
+            let kind = if array.holds_integers { "int" } else { real_type(array.precision) };
             let name = self.parameter(
                 &format!("{constness}{kind}* __restrict__ const a"),
-                Argument::Array(array.offset),
+                Argument::Array(array.precision.words(array.offset)),
             );
             self.pointers.push_mut((place.array, name)).1.clone()
         });

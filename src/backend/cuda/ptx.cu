@@ -7,6 +7,12 @@ DEVICE double rough_reciprocal(double x) {
   return y;
 }
 
+DEVICE float rough_reciprocal(float x) {
+  float y;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  return y;
+}
+
 // Hides how an address came about. The compiler would add a tracer's offset to each index, in 64 bits.
 template <class Value> DEVICE Value* opaque(Value* address) {
   asm("" : "+l"(address));
@@ -74,6 +80,20 @@ DEVICE void prefetch_bytes(const void* first, unsigned bytes) {
   u64 policy;
   asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
   if (bytes > 0) asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" :: "l"(first), "r"(bytes), "l"(policy));
+#endif
+}
+
+// A kernel may start while the one before it still runs. Until it has awaited that one, it reads only what no kernel writes.
+// What it reads later depends on `index`, which keeps the compiler from moving a read of unchanging memory ahead of the wait.
+DEVICE unsigned await_earlier_kernel(unsigned index) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" : "+r"(index) :: "memory");
+#endif
+  return index;
+}
+DEVICE void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

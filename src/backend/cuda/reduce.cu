@@ -4,8 +4,7 @@ enum Kind : unsigned { SUM, HASH, LEAST, GREATEST };
 
 // The twin of `GpuTerm` in the Rust source. `other` is a sum's weights, or the levels of an extremum's values.
 struct Term {
-  const real* values;
-  const real* other;
+  Reals values, other;
   u64* results;
   Kind kind;
   unsigned salt, levels, lanes;
@@ -76,13 +75,13 @@ extern "C" __global__ void reduce(const Plan plan, const Term* terms) {
     const unsigned row = first + threadIdx.x / term.lanes;
     const u64 id = row < plan.nodes ? plan.node_ids[row] : FOREIGN;
     if (term.kind == SUM) {
-      add_exactly(digits, id & FOREIGN ? 0.0 : (double)term.other[row] * term.values[row]);
+      add_exactly(digits, id & FOREIGN ? 0.0 : term.other[row] * term.values[row]);
     } else if (!(id & FOREIGN)) {
       #pragma unroll 3
       for (unsigned level = lane; level < term.levels; level += 8) {
         const double value = term.values[(level / 8 * plan.node_rows + row) * term.lanes + lane];
         if (term.kind == HASH) hash += mix(mix((u64)term.salt << 52 | id << 12 | level) ^ __double_as_longlong(value));
-        else best.meet(term.kind == LEAST ? value : -value, id, term.other ? (u64)term.other[row] : level);
+        else best.meet(term.kind == LEAST ? value : -value, id, term.other.start ? (u64)term.other[row] : level);
       }
     }
   }
@@ -130,7 +129,7 @@ struct Window {
 
 // `rows` are those of the array, and those that count.
 struct Sums {
-  const real* values;
+  Reals values;
   Window* results;
   u64 member_length, rows[2], levels, levels_per_group, groups, teams_per_sum;
 };
@@ -140,13 +139,16 @@ extern "C" __global__ void sums(const Sums s) {
   Window* const of_threads = (Window*)shared_memory;
   const unsigned teams = s.teams_per_sum, sum = blockIdx.x / teams, first = sum % (unsigned)s.groups * s.levels_per_group;
   const unsigned end = min(first + s.levels_per_group, s.levels);
-  const real* const values = s.values + sum / (unsigned)s.groups * s.member_length;
+  const u64 member = sum / (unsigned)s.groups * s.member_length;
   Window own = {};
   for (unsigned row = blockIdx.x % teams * blockDim.x + threadIdx.x; row < s.rows[1]; row += teams * blockDim.x) {
-    double of_row = 0;
-    #pragma unroll 24
-    for (unsigned level = first; level < end; level++) of_row += values[place_of(row, level, s.rows[0])];
-    own.merge(Window::of(of_row));
+    const auto of_row = [&](const auto* values) {
+      double total = 0;
+      #pragma unroll 24
+      for (unsigned level = first; level < end; level++) total += values[place_of(row, level, s.rows[0])];
+      return total;
+    };
+    own.merge(Window::of(s.values.are_single ? of_row((const float*)s.values.start + member) : of_row((const double*)s.values.start + member)));
   }
   for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
     if (threadIdx.x / half == 1) of_threads[threadIdx.x] = own;

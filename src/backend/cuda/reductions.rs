@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::driver::{Buffer, Outcome, Stream};
+use super::reals::Reals;
 use super::source::TEAMS_PER_TERM;
 use crate::backend::program::{Program, Work};
 use crate::kernel::{Extreme, NO_CANDIDATE, Place, Term, Totals, TotalsSize};
@@ -11,8 +12,8 @@ use crate::kernel::{Extreme, NO_CANDIDATE, Place, Term, Totals, TotalsSize};
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct GpuTerm {
-    values: u64,
-    other: u64,
+    values: Reals,
+    other: Reals,
     results: u64,
     kind: u32,
     salt: u32,
@@ -36,7 +37,9 @@ impl Reductions {
         let size = program.totals;
         let results = Buffer::on_device(8 * (size.words + CANDIDATE_WORDS * size.candidates))?;
         stream.fill(&results, 0)?;
-        let address = |place: Place| arena.at(place.offset, program.member_length(program.array(place)));
+        let address = |place: Place| {
+            arena.reals(place.precision, place.offset, program.member_length(program.array(place)))
+        };
         let describe = |term: &Term| {
             let (kind, salt, first_result) = match *term {
                 Term::Sum { total, .. } => (0, 0, total.0),
@@ -50,7 +53,7 @@ impl Reductions {
             let (values, other) = (inputs.next().expect("a term has values"), inputs.next());
             GpuTerm {
                 values: address(values),
-                other: other.map_or(0, address),
+                other: other.map(address).unwrap_or_default(),
                 results: results.at(first_result, 1),
                 kind,
                 salt,

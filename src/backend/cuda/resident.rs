@@ -2,6 +2,7 @@
 
 use super::group_sums::TeamSums;
 use super::layout::LANES;
+use super::reals::Reals;
 use bytemuck::{Pod, Zeroable};
 
 use super::driver::{Buffer, Outcome, Stream};
@@ -28,8 +29,8 @@ pub struct GpuPlan {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct GpuTransfer {
-    arena: u64,
-    buffer: u64,
+    arena: Reals,
+    buffer: Reals,
     list: u64,
     /// From `count` to `into_arena`.
     sizes: [u64; 8],
@@ -64,8 +65,10 @@ impl Resident {
         let spaces = [Space::Nodes, Space::Cells, Space::Slots];
         let plan = GpuPlan {
             node_ids: node_ids.address,
-            inverse_mass: arena.at(program.inverse_jacobian_sum.0.offset, shape.nodes),
-            slots: arena.at(program.parts_offset, 0),
+            inverse_mass: arena
+                .reals(shape.precision, program.inverse_jacobian_sum.0.offset, shape.nodes)
+                .start,
+            slots: arena.reals(shape.precision, program.parts_offset(), 0).start,
             alarm: alarm.address,
             slots_length: shape.length(Space::Slots) as u64,
             rows: spaces.map(|space| shape.rows(space) as u32),
@@ -98,8 +101,12 @@ impl Resident {
         let Transfer { count, rows, member_length, members, levels, row_step, level_step, .. } = *transfer;
         let sizes = [count, rows, member_length, members, levels, row_step, level_step, into_arena.into()];
         let arguments = GpuTransfer {
-            arena: self.arena.at(transfer.arena_offset, members * member_length),
-            buffer: buffer.at(transfer.buffer_offset, count * members * levels),
+            arena: self.arena.reals(transfer.precision, transfer.arena_offset, members * member_length),
+            buffer: buffer.reals(
+                transfer.buffer_precision,
+                transfer.buffer_offset,
+                count * row_step.max(members * levels),
+            ),
             list: transfer.list.map_or(0, |list| self.row_lists[list.0].address),
             sizes: sizes.map(|size| size as u64),
         };

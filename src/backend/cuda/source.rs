@@ -1,26 +1,28 @@
 //! Sets a printed kernel into its frame of CUDA C.
 
 use super::layout::LANES;
-use super::printer::Printed;
+use super::printer::{Printed, real_type};
 use super::profiles::Profiles;
 use super::tile_tables::TileExtent;
 use crate::backend::program::{Task, Work};
-use crate::kernel::line::PARTNERS;
+use crate::kernel::line::{Derivative, PARTNERS};
 use crate::kernel::{Code, Precision, Profile, Type, Usage, Value};
 use crate::numerics::ExactSum;
-use crate::numerics::gll::{DERIVATIVE, NP, POINTS};
+use crate::numerics::gll::{NP, POINTS};
 
 /// A stage has a warp for each element of a tile.
 pub const LARGEST_TILE: usize = 16;
 /// Registers for a thread. A stage's fill a multiprocessor with the largest tile; column kernels do
 /// best with many threads, unless their profiles crowd those out anyway.
 const STAGE_REGISTERS: usize = 128;
-/// A stage of one field waits on memory, and two of its teams then share a multiprocessor.
+/// Two teams share a multiprocessor in a stage of one field, which waits on memory, and in single precision with a few more.
 const LIGHT_STAGE_REGISTERS: usize = 64;
+const MOST_SLIM_FIELDS: usize = 4;
 /// A point kernel takes these beyond what it holds for all tracers, so that all of one tracer's loads are under way together.
 const POINT_REGISTERS: usize = 48;
-const COLUMN_REGISTERS: usize = 48;
-const LARGE_COLUMN_REGISTERS: usize = 64;
+/// For a small column kernel and for a large one.
+const COLUMN_REGISTERS: [usize; 2] = [48, 64];
+const SINGLE_COLUMN_REGISTERS: [usize; 2] = [32, 40];
 /// A column kernel whose sweeps carry this many values spends its time on them.
 const MANY_TOTALS: usize = 6;
 /// The teams that share each term of a reduction.
@@ -126,20 +128,20 @@ type Definitions = Vec<(&'static str, String)>;
 
 /// A frame after the prelude, and after the definitions that fill it in.
 fn unit(name: &str, precision: Precision, definitions: Definitions, frame: &str) -> String {
-    let real = if precision == Precision::Double { "double" } else { "float" };
+    let real = real_type(precision);
     let definitions: String =
         definitions.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
     let (prelude, ptx) = (include_str!("prelude.cu"), include_str!("ptx.cu"));
     format!("// {name}\ntypedef {real} real;\n{definitions}{prelude}{ptx}{frame}")
 }
 
-pub fn service(precision: Precision) -> Source {
+pub fn service() -> Source {
     let definitions = vec![
         ("SUM_DIGITS", (ExactSum::WORDS - 1).to_string()),
         ("TEAMS_PER_TERM", TEAMS_PER_TERM.to_string()),
     ];
     let frame = concat!(include_str!("service.cu"), include_str!("reduce.cu"));
-    Source { text: unit("service", precision, definitions, frame), registers: 64 }
+    Source { text: unit("service", Precision::Double, definitions, frame), registers: 64 }
 }
 
 /// The text depends on the mesh only through the extent of its tiles, and not on the rank.
@@ -148,7 +150,9 @@ pub fn of(task: &Task, printed: &Printed, tile: TileExtent, precision: Precision
     let (mut definitions, frame, registers) = match task.work {
         Work::Stage(..) => {
             let is_light = printed.prelude.is_none() && printed.inputs.common.len() <= 1;
-            let registers = if is_light { LIGHT_STAGE_REGISTERS } else { STAGE_REGISTERS };
+            let fields = printed.inputs.common.len() + printed.inputs.of_tracer.len();
+            let is_slim = precision == Precision::Single && fields <= MOST_SLIM_FIELDS;
+            let registers = if is_light || is_slim { LIGHT_STAGE_REGISTERS } else { STAGE_REGISTERS };
             (stage_definitions(printed, usage, tile, precision, room), STAGE_FRAME, registers)
         }
         Work::Point(ref code, _) => {
@@ -158,7 +162,9 @@ pub fn of(task: &Task, printed: &Printed, tile: TileExtent, precision: Precision
             (definitions, include_str!("point.cu"), registers)
         }
         _ => {
-            let registers = if printed.profiles.is_large { LARGE_COLUMN_REGISTERS } else { COLUMN_REGISTERS };
+            let registers =
+                if precision == Precision::Single { SINGLE_COLUMN_REGISTERS } else { COLUMN_REGISTERS };
+            let registers = registers[usize::from(printed.profiles.is_large)];
             (column_definitions(printed, usage, precision), include_str!("column.cu"), registers)
         }
     };
@@ -183,7 +189,9 @@ fn stage_definitions(
 ) -> Definitions {
     let (inputs, cut) = (&printed.inputs, StageCut::new(printed, usage, tile, precision, room));
     let row = |i: usize| {
-        PARTNERS.map(|partner| format!("{:e}", precision.round(DERIVATIVE[i][i ^ partner]))).join(", ")
+        PARTNERS
+            .map(|partner| format!("{:e}", Derivative::Strong.matrix(precision)[i][i ^ partner]))
+            .join(", ")
     };
     let rows: String = (0..NP).map(|i| format!("{{{}}}, ", row(i))).collect();
     let metric = |(index, (address, terms)): (usize, &(String, usize))| {

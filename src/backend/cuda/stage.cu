@@ -69,6 +69,7 @@ extern "C" __global__ void tiles(const Plan plan, const Tile* all_tiles, const u
     EACH_ROW(arrivals) EACH_PART copy_piece(scratch.parts[(set * PARTS + part) * PART_ROWS + POINTS + 1 + i] + piece, slots(q, part) + start);
   };
 
+  let_next_kernel_start();
   fetch_tables(0);
   fetch_tables(1);
   end_copy_group();
@@ -77,6 +78,7 @@ extern "C" __global__ void tiles(const Plan plan, const Tile* all_tiles, const u
   SHARE(part, SETS * PARTS, SETS * PARTS, 8) scratch.parts[part * PART_ROWS + POINTS][lane] = -0.0;
   await_copies<0>();
   __syncthreads();
+  await_earlier_kernel(0);
   fetch_common(0, scratch.tiles[0].node_rows);
   #pragma unroll 1
   for (unsigned q = 0; q < RING; q++) {

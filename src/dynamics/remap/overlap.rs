@@ -1,7 +1,7 @@
 //! How the target layers lie across the source layers.
 
 use super::profiles::Profiles;
-use crate::kernel::{Column, Gather, Level, Primitives, Profile, Real, Var};
+use crate::kernel::{Column, Gather, Level, Precision, Primitives, Profile, Real, Var};
 
 /// Finds the source layer of each target interface, once for all fields.
 #[inline(always)]
@@ -9,7 +9,20 @@ pub(super) fn locate_interfaces<C: Column>(column: C, at: Profiles, target_thick
     let (zero, depth) = (C::R::zero(), column.depth());
     let (source_top, target_top) = (at.mean, at.edge);
     let (mut source_sum, mut target_sum) = (Var::new(zero), Var::new(zero));
+    // Single precision holds an interface's depth to 0.01 Pa, which is 1e-4 of a thin layer. So it sums apart how far
+    // each target interface lags below its source.
+    let (lag, mut lag_sum) = (
+        at.spare,
+        (C::R::precision() == Precision::Single).then(
+            #[inline(always)]
+            || Var::new(zero),
+        ),
+    );
     for k in column.downward(0..depth) {
+        if let Some(sum) = &mut lag_sum {
+            k.set(lag, sum.get());
+            sum.increase(k.get(target_thickness) - k.get(at.thickness));
+        }
         k.set(source_top, source_sum.get());
         k.set(target_top, target_sum.get());
         source_sum.increase(k.get(at.thickness));
@@ -32,7 +45,16 @@ pub(super) fn locate_interfaces<C: Column>(column: C, at: Profiles, target_thick
             layer.increase(lies_above.select_int(-1, lies_below.select_int(1, 0)));
         }
         let (layer, thickness) = (layer.get(), k.at(at.thickness, layer.get()));
-        let x = (position - k.at(source_top, layer)) * thickness.recip();
+        let below_top = match &lag_sum {
+            None => position - k.at(source_top, layer),
+            Some(at_surface) => {
+                // What rounding leaves at the surface is shared among all layers.
+                let lag = k.get(lag) - at_surface.get().times(k.get(source_top) * source_sum.get().recip());
+                let is_next_above = layer.gt(k.index() - 2) & layer.lt(k.index());
+                lag + is_next_above.select(thickness, k.get(source_top) - k.at(source_top, layer))
+            }
+        };
+        let x = below_top * thickness.recip();
         let (rest, is_low) = (-x + 1.0, x.gt(0.5));
         k.set(at.source, layer.to_real());
         k.set(at.anchor, (layer + is_low.select_int(1, 0)).to_real());

@@ -41,11 +41,16 @@ keys! {
     /// With `prescribed_wind`, the layers follow the wind's own divergence in place of the test's
     /// vertical flux, so that tracers gain no new extrema. HOMME has no such mode.
     prescribed_continuity: Logical, ".false.", "";
+    /// An even number of leapfrog substeps make each step, in place of the scheme of `tstep_type`. The step may then be
+    /// that number over 3.87 times as long as with `tstep_type = 5`. 0 is off. HOMME has no such scheme.
+    leapfrog_substeps: Integer(0, 32), "0", "";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dynamics {
     pub scheme: TimeScheme,
+    /// An even number, if that scheme is not used.
+    pub leapfrog_substeps: Option<usize>,
     pub theta_form: ThetaForm,
     pub pgrad_correction: bool,
     /// The least thickness of a layer, as a fraction of its reference thickness.
@@ -121,6 +126,7 @@ pub fn read_dynamics(reader: &mut Reader) -> Dynamics {
     refuse_other_equations(reader);
     let dynamics = Dynamics {
         scheme: reader.choice(Key::tstep_type, TIME_SCHEMES),
+        leapfrog_substeps: leapfrog_substeps(reader),
         theta_form: reader.choice(Key::theta_advect_form, THETA_FORMS),
         pgrad_correction: reader.switch(Key::pgrad_correction),
         thickness_floor: reader.get(Key::dp3d_thresh),
@@ -135,6 +141,17 @@ pub fn read_dynamics(reader: &mut Reader) -> Dynamics {
         reader.refuse(Key::pgrad_correction, complaint);
     }
     dynamics
+}
+
+fn leapfrog_substeps(reader: &mut Reader) -> Option<usize> {
+    let count: usize = reader.get(Key::leapfrog_substeps);
+    if count % 2 == 1 {
+        let remedy = format!("try {}; an odd number amplifies every wave", count + 1);
+        reader.refuse(Key::leapfrog_substeps, Complaint::new("leapfrog_substeps must be even", remedy));
+    } else if count > 0 && reader.is_given(Key::tstep_type) {
+        reader.notice(format!("tstep_type has no effect while leapfrog_substeps = {count}"));
+    }
+    (count > 0).then(|| count.next_multiple_of(2))
 }
 
 fn refuse_other_equations(reader: &mut Reader) {

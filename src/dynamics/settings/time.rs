@@ -31,6 +31,9 @@ keys! {
     ndays: Integer(-1, HUGE), "0", "days";
 }
 
+/// From this many seconds on, a chosen cycle need divide only six hours.
+const LONG_CYCLE: f64 = 1350.0;
+
 /// A stretch of model time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Duration {
@@ -43,6 +46,8 @@ pub enum Duration {
 pub struct Time {
     /// The dynamics step in seconds, or `None` to take a stable one from the mesh.
     pub tstep: Option<f64>,
+    /// That of the run which this one continues, if that is known. It holds where the mesh allows as long a one.
+    pub earlier_step: Option<f64>,
     /// From the very start, also in a continued run.
     pub length: Duration,
     /// Dynamics steps in a tracer step.
@@ -58,11 +63,19 @@ impl Time {
         (self.qsplit * self.rsplit.max(1)) as u64
     }
 
+    /// The longest step whose cycle, once rounded, is sure to divide an hour, if this one's is.
+    pub fn longest_as_round_as(&self, step: f64) -> f64 {
+        let cycle = self.steps_per_cycle() as f64;
+        if step * cycle < LONG_CYCLE { (LONG_CYCLE - 1.0) / cycle } else { f64::INFINITY }
+    }
+
     /// Settles the time step. If the config has none, it is at most `stable_step` seconds, rounded
     /// down so that cycles end on round times.
     pub fn clock(&self, stable_step: f64) -> Clock {
         let cycle = self.steps_per_cycle();
-        let tstep = self.tstep.unwrap_or_else(|| round_step(stable_step, cycle));
+        let tstep = self.tstep.unwrap_or_else(|| {
+            round_step(stable_step, cycle).min(self.earlier_step.unwrap_or(f64::INFINITY))
+        });
         let clock =
             Clock { tstep, qsplit: self.qsplit, rsplit: self.rsplit, split: self.split, total_steps: 0 };
         Clock { total_steps: clock.steps_in(self.length).div_ceil(cycle).saturating_mul(cycle), ..clock }
@@ -80,7 +93,7 @@ fn round_interval(limit: f64) -> f64 {
     if limit < 1.0 {
         return 1.0 / (1.0 / limit).ceil();
     }
-    let period: u32 = if limit < 1350.0 { 3600 } else { 6 * 3600 };
+    let period: u32 = if limit < LONG_CYCLE { 3600 } else { 6 * 3600 };
     (1..=period.min(limit as u32)).rfind(|&seconds| period.is_multiple_of(seconds)).map_or(1.0, f64::from)
 }
 
@@ -134,6 +147,7 @@ pub(super) fn read_time(reader: &mut Reader, may_split: bool) -> Time {
     let split = (may_split && remap < qsplit).then_some(remap.max(1));
     Time {
         tstep: reader.optional(Key::tstep),
+        earlier_step: None,
         length: length(reader),
         qsplit,
         rsplit: remap.div_ceil(qsplit),

@@ -36,6 +36,10 @@ impl Evaluation {
         Self::new(Recipe::of(Source::Variable(variable)), Vec::new())
     }
 
+    pub fn reads(&self, wanted: Table) -> bool {
+        self.recipe.sources().any(|source| matches!(source, Source::Table(table) if *table == wanted))
+    }
+
     /// Comes before a phase.
     #[inline(always)]
     pub fn begin<R: Real>(&self, values: &mut Values<R>) {

@@ -32,6 +32,8 @@ pub enum Fault {
     OutOfRange(String),
     #[error("'{0}' does not lie on the rows that the kernel runs over")]
     OtherSpace(&'static str),
+    #[error("'{0}' is kept in double precision, which only a launch in double may touch")]
+    OtherPrecision(&'static str),
     #[error("{0} is read where another thread, or a later statement, may have written it")]
     Race(String),
     #[error("'{wanted}' is needed while '{holder}' has their scratch memory")]

@@ -21,7 +21,7 @@ pub(super) fn check(code: &Code, arrays: &[Array]) -> Result<(), Fault> {
             (_, Some((Address::Profile(_, level), _))) => {
                 profile(level, &levels, code.profile_levels() as isize)?
             }
-            (_, Some((address, _))) => array(site, address, arrays, own_space, &levels)?,
+            (_, Some((address, _))) => array(code, site, address, arrays, &levels)?,
             _ => {}
         }
     }
@@ -43,16 +43,18 @@ fn profile(level: ProfileLevel, levels: &Range<isize>, depth: isize) -> Result<(
 }
 
 fn array(
+    code: &Code,
     site: &Site,
     address: Address,
     arrays: &[Array],
-    own_space: Space,
     levels: &Range<isize>,
 ) -> Result<(), Fault> {
     let place = address.place().expect("profiles are checked apart");
     let array = arrays.get(place.array as usize).ok_or_else(|| out_of("the program's arrays"))?;
     let outside = || out_of(&format!("'{}'", array.name));
     require(place.is_per_tracer() || (place.member as usize) < array.members, outside)?;
+
+    require(array.precision.bytes() <= code.precision.bytes(), || Fault::OtherPrecision(array.name))?;
 
     // An element's inputs are fetched either for all tracers at once, or for each in its turn.
     let is_fetched = matches!(address, Address::Line(_) | Address::Cell(_) | Address::Around(..));
@@ -64,7 +66,7 @@ fn array(
     require(suits_loop, || Fault::WrongTracer(array.name))?;
 
     let is_own = matches!(address, Address::Line(_) | Address::Here(_) | Address::Near(..) | Address::Row(_));
-    require(!is_own || array.space == own_space, || Fault::OtherSpace(array.name))?;
+    require(!is_own || array.space == code.space(), || Fault::OtherSpace(array.name))?;
     match (address, array.space) {
         (Address::Metric(_, term), Space::Points { terms }) => require(term < terms, outside),
         (Address::OfPoint(_, p), _) => require(p < NP && levels.end <= place.levels as isize, outside),

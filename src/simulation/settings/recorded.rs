@@ -197,6 +197,7 @@ impl Settings {
         Run {
             case: &self.case.name,
             recorded,
+            precision: self.precision,
             mesh_source: &self.mesh.source,
             radius: self.planet.radius,
             tracers: self.tracers.count,

@@ -1,13 +1,15 @@
 //! The settings of all folders together.
 
+use crate::dynamics::stability::StepRequest;
 use crate::fields::Variable;
-use crate::fields::formulas::{FormulaSettings, read_formulas};
+use crate::fields::formulas::{FormulaSettings, Purpose, read_formulas};
 use crate::ingest::{DataFiles, DataSettings};
+use crate::kernel::Precision;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Execution, read_execution};
+use crate::backend::{Execution, read_execution, read_precision};
 use crate::cases::{CaseSettings, assume_custom_defaults, read_case};
 use crate::config::key::Key;
 use crate::config::{self, Complaint, Namelist, Reader, Sources, Values};
@@ -45,6 +47,7 @@ pub struct Settings {
     pub history: HistorySettings,
     pub restart: Restart,
     pub writers: WriterChoice,
+    pub precision: Precision,
     pub execution: Execution,
     /// The keys that bear on the result, differ from their defaults, and have no settled form in the record.
     pub recorded_as_given: Values,
@@ -65,6 +68,13 @@ impl Settings {
     /// What checkpoints keep of the last cycle's physics.
     pub fn rain_variables(&self) -> impl Iterator<Item = Variable> + use<> {
         [Variable::Precl, Variable::Qflx].into_iter().take(if self.rains() { 2 } else { 0 })
+    }
+
+    pub fn step_request(&self) -> StepRequest<'_> {
+        let Self { dynamics, time, tracers, dissipation, .. } = self;
+        let has_formulas = self.formulas.purposes().any(|purpose| !matches!(purpose, Purpose::Definition(_)));
+        let has_own_air = has_formulas || self.case.initial.is_some() || self.case.topography.is_some();
+        StepRequest { dynamics, time, tracers, dissipation, has_own_air }
     }
 
     /// Why the run cannot be made on a plane or on a sphere, if so.
@@ -123,6 +133,15 @@ fn read_settings(reader: &mut Reader) -> Settings {
             reader.refuse(Key::se_ftype, Complaint::new(message, "set it to 0"));
         }
     }
+    let precision = read_precision(reader);
+    if precision == Precision::Single
+        && case.perturbation.is_some()
+        && reader.get::<f64>(Key::perturbation) < 1e-4
+    {
+        reader.notice(
+            "single precision rounds most of a perturbation below 1e-4 K away, so members may not differ",
+        );
+    }
     Settings {
         data: data.settings(reader, case.initial.as_ref()),
         levels: read_levels(reader, &case.name, makes_its_levels),
@@ -136,6 +155,7 @@ fn read_settings(reader: &mut Reader) -> Settings {
             Offer { tracers: tracers.count, rains, formulas: &formulas },
         ),
         writers: read_writers(reader),
+        precision,
         execution: read_execution(reader),
         // Last, when every key that counts has been read.
         recorded_as_given: unsettled(reader, rules.map_or(&[], |case| case.keys)),

@@ -1,7 +1,8 @@
 //! Whether a checkpoint is one that this run can start from.
 
-use super::format::FINGERPRINT;
+use super::format::{FINGERPRINT, PRECISION};
 use crate::error::Result;
+use crate::kernel::Precision;
 use crate::netcdf::File;
 use crate::storage::Run;
 use crate::storage::run::{SETTINGS_ATTRIBUTE, horizontal_names};
@@ -46,11 +47,25 @@ pub fn check_levels_and_tracers(run: &Run, file: &File) -> Result<()> {
     Ok(())
 }
 
+pub fn notice_other_precision(run: &Run, file: &File) {
+    let (stored, own) = (file.attributes.text(PRECISION).unwrap_or("double"), run.precision.to_string());
+    if stored != own {
+        let effect = if run.precision == Precision::Single { ", and rounds the state to that" } else { "" };
+        log::warn!(
+            "{} was written in {stored} precision; the run goes on in {own}{effect}",
+            file.path().display()
+        );
+    }
+}
+
 pub fn check_continuation(run: &Run, file: &File, step: u64) -> Result<()> {
     let clock = run.clock;
     let stored = file.attributes.number("tstep").unwrap_or(f64::NAN);
     let cause = if stored != clock.tstep {
-        format!("it was written with tstep = {stored}, and this run has {}", clock.tstep)
+        format!(
+            "it was written with tstep = {stored}, and this run has {}; set the same to go on",
+            clock.tstep
+        )
     } else if !step.is_multiple_of(clock.steps_per_cycle()) {
         format!("its step, {step}, lies inside one of this run's cycles of {}", clock.steps_per_cycle())
     } else if step > clock.total_steps {
@@ -59,7 +74,14 @@ pub fn check_continuation(run: &Run, file: &File, step: u64) -> Result<()> {
             clock.total_steps
         )
     } else {
-        if file.attributes.text(SETTINGS_ATTRIBUTE) != Some(run.recorded) {
+        // Another precision has its own notice.
+        let settings = |text: &str| {
+            let assignments = text.lines().filter(|line| line.starts_with(' '));
+            Vec::from_iter(
+                assignments.filter(|line| !line.trim_start().starts_with(PRECISION)).map(str::to_owned),
+            )
+        };
+        if file.attributes.text(SETTINGS_ATTRIBUTE).map(settings) != Some(settings(run.recorded)) {
             log::warn!(
                 "{} was written with other settings; the run goes on with its own",
                 file.path().display()

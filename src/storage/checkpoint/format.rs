@@ -14,6 +14,9 @@ pub const CHECKSUM: &str = "checksum";
 
 pub const FINGERPRINT: &str = "mesh_fingerprint";
 
+/// That of the run, if it is given; else double. The file holds doubles in either case.
+pub const PRECISION: &str = "precision";
+
 /// A field of a checkpoint, and where the device has it.
 pub struct SavedField {
     pub quantity: Quantity,

@@ -1,6 +1,7 @@
 //! Finds the checkpoint that a config names.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::io;
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
@@ -8,9 +9,10 @@ use std::rc::Rc;
 use std::time::SystemTime;
 
 use super::format::{CHECKSUM, FINAL_NAME, FINGERPRINT};
-use super::settings::RestartFile;
+use super::settings::{Restart, RestartFile, Start};
 use crate::error::{Error, Result};
 use crate::netcdf::{File, Variable};
+use crate::parallel::Communicator;
 use crate::storage::disk::with_suffix;
 use crate::storage::keeping::{ASIDE, Identity, LOCK_NAME, Owners, last_beginning};
 use crate::storage::run::{Run, check_version};
@@ -56,13 +58,31 @@ impl Search {
         findings.is_for_latest = *which == RestartFile::Latest;
         let found = run.world.kept_on_root(|| {
             let RestartFile::Named(path) = which else { return latest(run, &findings.damaged) };
-            let suffixed = with_suffix(path, ".h5");
-            let file = File::open(if !path.exists() && suffixed.exists() { &suffixed } else { path })?;
+            let file = open_named(path)?;
             check_version(&file).and_then(|()| verify_small(file))
         });
         findings.is_fruitless = findings.is_for_latest && found.is_err();
         found
     }
+}
+
+fn open_named(path: &Path) -> Result<File> {
+    let suffixed = with_suffix(path, ".h5");
+    File::open(if !path.exists() && suffixed.exists() { &suffixed } else { path })
+}
+
+/// The time step of the run that a config continues, before there is a mesh. What is wrong with its checkpoint is
+/// left for [`Search::find`] to tell. Collective.
+pub fn earlier_step(restart: &Restart, folder: &Path, world: &Communicator) -> Option<f64> {
+    let Start::Continue(which) = &restart.start else { return None };
+    let step = |path: &Path| open_named(path).ok()?.attributes.number("tstep").filter(|&step| step > 0.0);
+    let stored = world.is_root().then(|| match which {
+        RestartFile::Named(path) => step(path),
+        RestartFile::Latest => {
+            Candidates::list(folder, &restart.dir).ok()?.by_age().iter().rev().find_map(|path| step(path))
+        }
+    });
+    world.share(0, stored.as_ref())
 }
 
 /// The checkpoints of an output folder, by whose they are.
@@ -100,6 +120,17 @@ impl Candidates {
         }
         Ok(candidates)
     }
+
+    fn are_all_anothers(&self) -> bool {
+        self.own.is_empty() && self.unclaimed.is_empty()
+    }
+
+    /// Those that `latest` may take, the newest last.
+    fn by_age(self) -> Vec<PathBuf> {
+        let paths = if self.are_all_anothers() { self.others } else { [self.own, self.unclaimed].concat() };
+        let dated = paths.into_iter().filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path)));
+        BTreeSet::from_iter(dated).into_iter().map(|(_, path)| path).collect()
+    }
 }
 
 fn newest(paths: &[PathBuf]) -> Option<SystemTime> {
@@ -125,21 +156,17 @@ pub fn has_own_checkpoint(folder: &Path, restart_dir: &Path) -> Result<bool> {
 /// folder may still hold later steps of a run that has since been replaced.
 fn latest(run: &Run, damaged: &[(PathBuf, Error)]) -> Result<File> {
     let (folder, restart_dir) = (&run.output_dir, &run.restart.dir);
-    let Candidates { own, unclaimed, others } = Candidates::list(folder, restart_dir)?;
-    let takes_anothers = own.is_empty() && unclaimed.is_empty();
-    let paths = if takes_anothers { others } else { [own, unclaimed].concat() };
-    let dated = paths.into_iter().filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path)));
-    let mut candidates = Vec::from_iter(dated);
-    candidates.sort();
+    let candidates = Candidates::list(folder, restart_dir)?;
+    let (takes_anothers, mut candidates) = (candidates.are_all_anothers(), candidates.by_age());
     let mut faults = Vec::new();
-    while let Some((_, path)) = candidates.pop() {
+    while let Some(path) = candidates.pop() {
         let known = damaged.iter().find(|(known, _)| *known == path);
         let opened = known.map_or_else(|| File::open(&path), |(_, damage)| Err(damage.clone()));
         opened.as_ref().map_or(Ok(()), check_version)?;
         match opened.and_then(verify_small) {
             Ok(file) => {
                 faults.iter().for_each(|fault| log::warn!("passing over {fault}"));
-                warn_of_later_step(&file, candidates.iter().map(|(_, older)| older.as_path()));
+                warn_of_later_step(&file, candidates.iter().map(PathBuf::as_path));
                 if takes_anothers {
                     log::warn!(
                         "restartfile = 'latest' takes {}, which a run in another folder wrote",

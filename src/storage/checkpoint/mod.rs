@@ -10,7 +10,7 @@ mod settings;
 mod write;
 
 pub use format::{FINAL_NAME, SavedField, State, numbered_name};
-pub use locate::{Search, has_own_checkpoint, newest_own};
+pub use locate::{Search, earlier_step, has_own_checkpoint, newest_own};
 pub use publication::Publication;
 pub use read::Checkpoint;
 pub use settings::{Restart, RestartFile, Start, read_restart};

@@ -60,6 +60,7 @@ impl Checkpoint {
             if matches!(run.restart.start, Start::Continue(_)) {
                 fit::check_continuation(run, file, contents.step)?;
             }
+            fit::notice_other_precision(run, file);
             Ok(contents)
         })?;
         let checkpoint = Self {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use super::file::CheckpointFile;
-use super::format::{FINAL_NAME, FINGERPRINT, State, fingerprint, numbered_name};
+use super::format::{FINAL_NAME, FINGERPRINT, PRECISION, State, fingerprint, numbered_name};
 use super::publication::Publication;
 use crate::backend::Device;
 use crate::error::{Error, Result};
@@ -100,6 +100,7 @@ impl Checkpoints {
         let geometry = &geometry[..if is_lean { 2 } else { 3 }];
         let mut header = Header { attributes: run.global_attributes("model state"), ..Header::default() };
         header.attributes.add(FINGERPRINT, self.fingerprint.as_str());
+        header.attributes.add(PRECISION, run.precision.to_string());
         let variables = small.iter().map(|(variable, _)| variable).chain(geometry).chain(&fields);
         variables.for_each(|variable| header.add(variable.clone()));
         let layout = Layout::new(header, [].into());

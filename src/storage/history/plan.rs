@@ -22,7 +22,7 @@ const INDEX_BYTES: u64 = 57;
 /// The area, bounds and corners of a native column with four neighbours.
 const CELL_BYTES: u64 = 104;
 /// A processor stores at most this many levels together.
-const LANES: usize = 8;
+const LANES: usize = 16;
 
 /// Small batches get more buffers, so that a writer that is held up for a while does not hold up the model.
 pub const FEWEST_BUFFERS: usize = 4;

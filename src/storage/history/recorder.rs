@@ -1,5 +1,8 @@
 //! The streams' arrays and launches. A value goes from the state through its derived field, its levels and its
 //! running sum to its grid, and only then to the host.
+//!
+//! All of that way is in double precision in any run: a sum of singles would lose a digit for every tenfold of samples,
+//! and the files hold doubles.
 
 use std::collections::BTreeMap;
 
@@ -86,9 +89,12 @@ impl Recorder {
                 .find(|other| other.stream.grid == stream.grid)
                 .map(|other| other.targets);
             let turns_winds = !recording.planar && stream.grid != Grid::Native;
-            let targets = same_grid.unwrap_or_else(|| TargetArrays::declare(program, counts, turns_winds));
+            let targets = same_grid.unwrap_or_else(|| {
+                program.in_double(|program| TargetArrays::declare(program, counts, turns_winds))
+            });
             let scratch = (!recording.has_snapshots).then(|| derived.scratch.clone());
-            let (arrays, record) = StreamArrays::declare(program, stream, schedule, targets, scratch);
+            let (arrays, record) = program
+                .in_double(|program| StreamArrays::declare(program, stream, schedule, targets, scratch));
             sampled_fields.push(if stream.time_mean { arrays.sums.clone() } else { record });
 
             // Records in scratch take turns, so each is sampled alone.
@@ -107,16 +113,21 @@ impl Recorder {
                 outputs.entry(variable).or_default().push(field);
             }
             let first = &recorder.streams[group.streams[0]].stream;
-            let (atmosphere, levels) =
-                (derived.atmosphere, OutputLevels::declare(program, &first.vertical, first.extrapolates));
+            let (atmosphere, levels) = (
+                derived.atmosphere,
+                program
+                    .in_double(|program| OutputLevels::declare(program, &first.vertical, first.extrapolates)),
+            );
             let outputs = Vec::from_iter(
                 outputs
                     .into_iter()
                     .map(|(variable, fields)| (variable, derived.evaluation(program, variable), fields)),
             );
             let kernel = |outputs: &[_]| {
-                program.column(
+                program.column_in_double(
                     "sample",
+                    Space::Nodes,
+                    program.shape().levels,
                     Sample { atmosphere, levels, outputs: outputs.to_vec(), adds: first.time_mean },
                 )
             };
@@ -159,9 +170,9 @@ impl StreamArrays {
             };
             record.insert(variable, field);
             if stream.time_mean {
-                let sum =
-                    *sums.entry(variable).or_insert(program.field_of("running sum", Space::Nodes, levels));
-                end_mean.push(program.column_over(
+                let sum = program.field_of("running sum", Space::Nodes, levels);
+                sums.insert(variable, sum);
+                end_mean.push(program.column_in_double(
                     "end_mean",
                     Space::Nodes,
                     levels,

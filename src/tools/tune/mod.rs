@@ -85,7 +85,11 @@ impl<'a> Search<'a> {
     fn try_thread_counts(&mut self) -> Result<(), Halt> {
         let (ranks, given) = (self.stopwatch.ranks, self.layouts[0].execution.clone());
         let [own, all] = [given.threads, Threads::All].map(|threads| {
-            let hardware = Hardware::select(&Execution { threads, ..given.clone() }, ranks);
+            let hardware = Hardware::select(
+                &Execution { threads, ..given.clone() },
+                self.stopwatch.settings.precision,
+                ranks,
+            );
             let threads = hardware.ok().and_then(|hardware| hardware.threads()).unwrap_or(1);
             ranks.least(threads)
         });

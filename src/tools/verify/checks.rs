@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::options::{Options, Topic};
 use super::trial::{Outcome, Stand, Trial, Twist};
 use crate::backend::{DeviceChoice, Execution, GpuAwareMpi, Hardware, SimdChoice, Threads};
+use crate::kernel::Precision;
 use crate::mesh::Assignment;
 use crate::parallel::{self, Communicator};
 use crate::simulation::{Gpus, Settings, counted};
@@ -27,9 +28,16 @@ pub struct Check {
 pub fn list(stand: &Stand, baseline: &Trial, outcome: &Outcome, options: &Options) -> Vec<Check> {
     let (cpu, gpu) =
         (moved_to(DeviceChoice::Cpu, baseline, outcome), moved_to(DeviceChoice::Gpu, baseline, outcome));
-    let gpu =
-        Hardware::select(&gpu.execution, stand.world).map(|_| gpu).map_err(|why| reason(&why.to_string()));
-    let mut list = List { world: stand.world, baseline, options, checks: Vec::new() };
+    let gpu = Hardware::select(&gpu.execution, stand.settings.precision, stand.world)
+        .map(|_| gpu)
+        .map_err(|why| reason(&why.to_string()));
+    let mut list = List {
+        world: stand.world,
+        precision: stand.settings.precision,
+        baseline,
+        options,
+        checks: Vec::new(),
+    };
     list.add(Topic::Repeat, "a plain repeat", Ok(baseline.clone()));
     list.add_ranks_and_partition();
     list.add_threads_and_simd(&cpu);
@@ -48,6 +56,7 @@ pub fn list(stand: &Stand, baseline: &Trial, outcome: &Outcome, options: &Option
 /// Its methods are collective.
 struct List<'a> {
     world: &'a Communicator,
+    precision: Precision,
     baseline: &'a Trial,
     options: &'a Options,
     checks: Vec<Check>,
@@ -80,7 +89,7 @@ impl List<'_> {
     }
 
     fn add_threads_and_simd(&mut self, cpu: &Trial) {
-        let usual = Cpu::of(cpu, self.world);
+        let usual = Cpu::of(cpu, self.precision, self.world);
         let threads = if usual.threads == Some(3) { 2 } else { 3 };
         let trial = laid_out(cpu, |e| e.threads = Threads::Count(threads));
         self.add(Topic::Threads, &format!("{threads} CPU threads"), Ok(trial));
@@ -94,7 +103,7 @@ impl List<'_> {
             SimdChoice::Width(1),
         ] {
             let trial = laid_out(cpu, |e| e.simd = simd);
-            let other = Cpu::of(&trial, self.world);
+            let other = Cpu::of(&trial, self.precision, self.world);
             let cycles = if other.is_portable() { 1 } else { trial.cycles };
             if seen.insert(other.vectors.clone()) {
                 self.add(Topic::Simd, &other.vectors, Ok(Trial { cycles, ..trial }));
@@ -150,7 +159,7 @@ impl List<'_> {
     fn skip_the_slow(&mut self, settings: &Settings, points: f64) {
         let step_seconds = points * SECONDS_PER_POINT * (1.0 + TRACER_SHARE * settings.tracers.count as f64);
         let seconds = |trial: &Trial| {
-            let cpu = Cpu::of(trial, self.world);
+            let cpu = Cpu::of(trial, self.precision, self.world);
             let Some(threads) = cpu.threads else { return 0.0 };
             let slowdown = if cpu.is_portable() { PORTABLE_SLOWDOWN } else { 1.0 };
             let steps = trial.cycles * settings.time.steps_per_cycle();
@@ -177,8 +186,8 @@ struct Cpu {
 
 impl Cpu {
     /// Collective.
-    fn of(trial: &Trial, world: &Communicator) -> Self {
-        let hardware = Hardware::select(&trial.execution, world).ok();
+    fn of(trial: &Trial, precision: Precision, world: &Communicator) -> Self {
+        let hardware = Hardware::select(&trial.execution, precision, world).ok();
         let own = hardware.map(|hardware| (hardware.threads(), hardware.simd_name())).unwrap_or_default();
         let (threads, vectors) = world.share(0, Some(&own));
         Self { threads, vectors: vectors.unwrap_or_default() }

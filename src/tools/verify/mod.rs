@@ -13,6 +13,7 @@ use std::time::Instant;
 
 use crate::backend::DeviceChoice;
 use crate::error::{Error, Result};
+use crate::kernel::Precision;
 use crate::parallel::{self, Communicator};
 use crate::simulation::{Console, Settings, counted};
 use crate::tools::compare::{self, Verdict};
@@ -22,9 +23,6 @@ use release::{PINNED_RUNS, PinnedRun};
 use report::Status;
 pub use report::{Finding, Verification};
 use trial::{Outcome, Stand, Trial, Twist};
-
-/// The relative drift of mass that rounding can explain over a baseline.
-const MASS_TOLERANCE: f64 = 1e-12;
 
 /// Runs the checks with their files in `scratch`, and prints each finding as it comes. Collective.
 pub fn verify(
@@ -40,7 +38,8 @@ pub fn verify(
             options.why_alone
         )));
     }
-    let baseline = Trial::baseline(&settings, options.cycles, world.size());
+    let (baseline, precision) =
+        (Trial::baseline(&settings, options.cycles, world.size()), settings.precision);
     let mut verifier =
         Verifier { stand: Stand::new(settings, world), baseline, scratch, references: BTreeMap::new() };
     let outcome = verifier.reference(options.cycles)?.0;
@@ -59,11 +58,12 @@ pub fn verify(
     ));
 
     let is_wanted = |topic| options.only.is_empty() || options.only.contains(&topic) || topic == Topic::Fault;
-    let mut findings = Vec::from_iter(is_wanted(Topic::Mass).then(|| conservation(&outcome)));
+    let mut findings = Vec::from_iter(is_wanted(Topic::Mass).then(|| conservation(&outcome, precision)));
     findings.iter().for_each(|finding| console.say(finding));
     for pinned in PINNED_RUNS.iter().filter(|_| is_wanted(Topic::Release)) {
         let started = Instant::now();
-        let mut finding = against_release(pinned, pinned.run(&verifier.baseline.execution, world));
+        let mut finding =
+            against_release(pinned, precision, pinned.run(&verifier.baseline.execution, precision, world));
         finding.seconds = started.elapsed().as_secs_f64();
         console.say(findings.push_mut(finding));
     }
@@ -75,22 +75,24 @@ pub fn verify(
     Ok(Verification::new(description, outcome.state_hash, mpi, findings))
 }
 
-fn conservation(outcome: &Outcome) -> Finding {
+fn conservation(outcome: &Outcome, precision: Precision) -> Finding {
+    // The relative drift that rounding can explain over a baseline.
+    let limit = precision.tolerance(1e-12, 8.0);
     let drifts =
         || [outcome.mass_drift].into_iter().chain(outcome.tracer_drifts.iter().copied()).map(f64::abs);
-    let status = if drifts().all(|drift| drift <= MASS_TOLERANCE) { Status::Pass } else { Status::Fail };
+    let status = if drifts().all(|drift| drift <= limit) { Status::Pass } else { Status::Fail };
     let tracers =
         drifts().skip(1).max_by(f64::total_cmp).map(|worst| format!(", tracers by {worst:.1e} a cycle"));
     let detail = format!(
-        "air drifts by {:.1e}{}; the limit is {MASS_TOLERANCE:e}",
+        "air drifts by {:.1e}{}; the limit is {limit:.0e}",
         outcome.mass_drift.abs(),
         tracers.unwrap_or_default()
     );
     Finding::new(Topic::Mass, "mass conservation".into(), status, detail)
 }
 
-fn against_release(pinned: &PinnedRun, hash: Result<u64>) -> Finding {
-    let (expected, version) = (pinned.hash, env!("CARGO_PKG_VERSION"));
+fn against_release(pinned: &PinnedRun, precision: Precision, hash: Result<u64>) -> Finding {
+    let (expected, version) = (pinned.hash(precision), env!("CARGO_PKG_VERSION"));
     let (status, detail) = match hash {
         Ok(hash) if hash == expected => (Status::Pass, format!("state hash {hash:016x}, as in {version}")),
         Ok(hash) => (Status::Fail, format!("state hash {hash:016x}, where {version} gives {expected:016x}")),
@@ -190,7 +192,8 @@ mod tests {
     #[test]
     fn a_build_with_other_bits_than_the_release_fails() {
         let pinned = &PINNED_RUNS[0];
-        assert!(against_release(pinned, Ok(pinned.hash)).to_string().starts_with("PASS"));
-        assert!(against_release(pinned, Ok(pinned.hash ^ 1)).to_string().starts_with("FAIL"));
+        let (single, hash) = (Precision::Single, pinned.hash(Precision::Single));
+        assert!(against_release(pinned, single, Ok(hash)).to_string().starts_with("PASS"));
+        assert!(against_release(pinned, single, Ok(hash ^ 1)).to_string().starts_with("FAIL"));
     }
 }

@@ -138,7 +138,7 @@ impl<'a> Stand<'a> {
             if let Twist::Restart(ranks) = trial.twist { ranks.min(trial.ranks) } else { trial.ranks };
         let fits = self.on_first(fewest, |ranks| {
             let size = GlobalMesh::load(&settings.mesh, settings.planet.radius, ranks)?.size();
-            let hardware = Hardware::select(&settings.execution, ranks)?;
+            let hardware = Hardware::select(&settings.execution, settings.precision, ranks)?;
             let need = MemoryNeed::estimate(
                 &Model::estimate(&settings, size, ranks.size(), hardware.threads()),
                 hardware.threads(),

@@ -64,7 +64,12 @@ impl<R: Real> AirMass<R> {
 
         let ratio = *tracer * self.per_mass;
         let limited = match limiter {
-            Limiter::Iterative => self.clip_and_spread_evenly(e, ratio, bounds, total.abs() * TOLERANCE),
+            Limiter::Iterative => self.clip_and_spread_evenly(
+                e,
+                ratio,
+                bounds,
+                total.abs() * R::precision().tolerance(TOLERANCE, 0.1),
+            ),
             _ => self.clip_and_spread_by_room(e, ratio, bounds, total),
         };
         (limited, relaxed)

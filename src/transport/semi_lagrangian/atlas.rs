@@ -1,4 +1,7 @@
 //! The tables by which a kernel finds its way through an element's patch.
+//!
+//! Positions are doubles in any run, as are the kernels that move and locate them: a single places a point on the
+//! Earth to 0.4 m, so the slightest wind would move none, and a tie would be 50 m wide.
 
 use super::cartesian::Cartesian;
 use crate::backend::{Device, Program};
@@ -47,18 +50,20 @@ impl Atlas {
                 lower.into_iter().chain(upper).map(f64::abs).fold(0.0, f64::max)
             }
         };
+        let doubles =
+            |program: &mut Program, name, space| program.in_double(|program| program.surface_of(name, space));
         let equiangular = parameters.cubed_sphere.filter(|&(_, map)| map == CubeMap::Equiangular);
         Self {
             elements: program.elements(halo),
             node: program.integers("node of a point", points),
-            position: Cartesian::from_axes(|_| program.surface_of("position of a point", points)),
+            position: Cartesian::from_axes(|_| doubles(program, "position of a point", points)),
             starts: program.integers("first members", Space::List(shape.elements + 1)),
             members: program.integers("members", members),
             across: [(); 4].map(|()| program.integers("member across", members)),
             shifts: parameters
                 .is_planar()
-                .then(|| [(); 2].map(|()| program.surface_of("shift of a member", members))),
-            charts: program.surface_of("charts", Space::List(CHART as usize * shape.reach[0])),
+                .then(|| [(); 2].map(|()| doubles(program, "shift of a member", members))),
+            charts: doubles(program, "charts", Space::List(CHART as usize * shape.reach[0])),
             tie: TIE * extent,
             half_angle: equiangular.map(|(ne, _)| std::f64::consts::FRAC_PI_4 / ne as f64),
             halo,

@@ -125,7 +125,7 @@ impl MassFixer {
                 .filter(|_| settings.prints_crossings)
                 .map(|field| whole(field, points)),
         };
-        let state = RefCell::new((Tally::new(shape.tracers), vec![0.0; first_mass.count()]));
+        let state = RefCell::new((Tally::new(shape.tracers, shape.precision), vec![0.0; first_mass.count()]));
         Self { actions, first_mass, masses, qlt, table, outcome, state }
     }
 

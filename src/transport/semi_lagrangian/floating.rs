@@ -47,7 +47,7 @@ pub fn declare(
         floated,
         b_below: core.coordinate.b_below,
         interval: Given(parameters.clock.tracer_step()),
-        floor: Given(10.0 * f64::EPSILON * thinnest),
+        floor: Given(10.0 * shape.precision.epsilon() * thinnest),
         method: parameters.remap.tracers,
     };
     (

@@ -16,6 +16,8 @@ pub struct Landing {
     pub thickness: Field,
     /// 1 in a column whose interfaces had crossed.
     pub crossings: Field,
+    /// That of the heights' precision.
+    pub epsilon: f64,
 }
 
 impl ColumnKernel for Landing {
@@ -80,7 +82,7 @@ impl Landing {
         for k in column.downward(0..depth) {
             let span = self.eta.interfaces.at(k, (depth as i32).into()) - self.eta.interfaces.at(k, 0.into());
             let (own, floor) =
-                (k.near(origin, 1) - k.get(origin), span * (10.0 * f64::EPSILON / depth as f64));
+                (k.near(origin, 1) - k.get(origin), span * (10.0 * self.epsilon / depth as f64));
             deficit.increase((floor - own).max(0.0));
             surplus.increase((own - k.get(spacing)).max(0.0));
             k.set(thickness, own.max(floor));

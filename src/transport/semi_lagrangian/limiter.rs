@@ -99,7 +99,7 @@ fn spread_by_room<E: Element>(e: E, cell: &Cell<E::R>, masses: Masses<E::R>, tar
 fn shift_evenly<E: Element>(e: E, cell: &Cell<E::R>, masses: Masses<E::R>, target: E::R) -> Plane<E::R> {
     let (ratio, [floor, ceiling]) = (&cell.ratio, cell.range(e));
     let largest = e.greatest(&plane!(e, |p| (cell.air[p] * ratio[p]).abs()));
-    let slack = target.abs().max(largest) * (10.0 * f64::EPSILON);
+    let slack = target.abs().max(largest) * (10.0 * E::R::precision().epsilon());
     let is_widened = target.lt(masses.least - slack) | target.gt(masses.most + slack);
     let least = plane!(e, |p| is_widened.select(floor, cell.bounds[0][p]));
     let greatest = plane!(e, |p| is_widened.select(ceiling, cell.bounds[1][p]));

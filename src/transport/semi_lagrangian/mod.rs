@@ -84,9 +84,10 @@ impl TracerStep {
         let departures = Departures::declare(program, scratch);
         if settings.substeps == 0 {
             launches.push(program.stage("mean_wind", mean_wind));
-            launches.push(program.points(
+            launches.push(program.points_in_double(
                 "departure",
                 shape.points(),
+                shape.levels,
                 Locate { atlas, whence: Whence::Step(step), departures, is_first: true },
             ));
         } else {

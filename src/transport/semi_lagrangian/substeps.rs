@@ -34,7 +34,9 @@ impl Substeps<'_> {
         let (points, eta) = (shape.points(), self.vertical.map(|(eta, ..)| eta));
         let interval = Given(core.parameters.clock.tracer_step() / count as f64);
         let motions = [(); 2].map(|()| Motion::declare(program, scratch, eta));
-        let position = Cartesian::from_axes(|_| scratch.field_of(program, "position", points, shape.levels));
+        let position = program.in_double(|program| {
+            Cartesian::from_axes(|_| scratch.field_of(program, "position", points, shape.levels))
+        });
         let climbs = eta.map(|eta| {
             let (rate, [one, other]) = (
                 scratch.field(program, "mean η̇"),
@@ -43,9 +45,10 @@ impl Substeps<'_> {
             [(one, other), (other, one)].map(|(from, to)| Climb { eta, rate, interval, from, to })
         });
         let locate = |program: &mut Program, is_first| {
-            program.points(
+            program.points_in_double(
                 "departure",
                 points,
+                shape.levels,
                 Locate { atlas, whence: Whence::Carried(position), departures, is_first },
             )
         };
@@ -71,7 +74,12 @@ impl Substeps<'_> {
             (mean_wind.earlier, mean_wind.later, mean_wind.layers) = (earlier.wind, later.wind, layers);
             launches.push(program.stage("mean_wind", mean_wind));
             if substep == 0 {
-                launches.push(program.points("substep", points, SetOut { atlas, step, position, climb }));
+                launches.push(program.points_in_double(
+                    "substep",
+                    points,
+                    shape.levels,
+                    SetOut { atlas, step, position, climb },
+                ));
                 continue;
             }
             let Cartesian { x, y, z } = step.velocity;
@@ -80,17 +88,27 @@ impl Substeps<'_> {
                 program.exchange("wind_rings", &rates, Passage::ToRings),
                 locate(program, substep == 1),
             ]);
-            launches.push(program.points(
+            launches.push(program.points_in_double(
                 "substep",
                 points,
+                shape.levels,
                 GoOn { atlas, basis: self.basis, step, departures, position, climb },
             ));
         }
         if let Some(((eta, of_nodes, crossings), climbs)) = self.vertical.zip(climbs) {
             let (height, surface_pressure) = (climbs[(count - 1) % 2].to, core.fields.surface_pressure);
             let thickness = climbs[count % 2].to;
-            let landing = Landing { atlas, eta, position, height, surface_pressure, thickness, crossings };
-            launches.push(program.column_over("landing", points, shape.levels, landing));
+            let landing = Landing {
+                atlas,
+                eta,
+                position,
+                height,
+                surface_pressure,
+                thickness,
+                crossings,
+                epsilon: shape.precision.epsilon(),
+            };
+            launches.push(program.column_in_double("landing", points, shape.levels, landing));
             launches.push(
                 program.stage(
                     "landed_layers",

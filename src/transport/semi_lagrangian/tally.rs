@@ -1,10 +1,7 @@
 //! What the tracer steps of this job have moved to the rim, and what mass they have lost.
 
-use crate::kernel::GroupSums;
+use crate::kernel::{GroupSums, Precision};
 use crate::numerics::WindowSum;
-
-/// A step's change of mass below this share is rounding.
-const ROUNDING: f64 = 1e-12;
 
 /// The sums that tell how a step ended.
 pub struct Outcome<T> {
@@ -28,11 +25,14 @@ pub struct Tally {
     open: Vec<f64>,
     #[serde(skip)]
     steps: u64,
+    /// A step's change of mass below this share is rounding.
+    #[serde(skip)]
+    rounding: f64,
 }
 
 impl Tally {
-    pub(super) fn new(tracers: usize) -> Self {
-        Self { mass_lost: vec![0.0; tracers], ..Self::default() }
+    pub(super) fn new(tracers: usize, precision: Precision) -> Self {
+        Self { mass_lost: vec![0.0; tracers], rounding: precision.tolerance(1e-12, 16.0), ..Self::default() }
     }
 
     pub(super) fn open_step(&mut self, mass: impl Fn(usize) -> f64) {
@@ -52,7 +52,7 @@ impl Tally {
             let scale = if before == 0.0 { after } else { before }.abs().max(f64::MIN_POSITIVE);
             let loss = (before - after) / scale.copysign(before);
             self.mass_lost[tracer] +=
-                if loss.abs() > ROUNDING { loss * (1.0 - self.mass_lost[tracer]) } else { 0.0 };
+                if loss.abs() > self.rounding { loss * (1.0 - self.mass_lost[tracer]) } else { 0.0 };
             worst_loss = worst_loss.max(loss.abs());
             worst_overshoot =
                 worst_overshoot.max(outcome.overshoot.map_or(0.0, |sums| value(sums, tracer) / scale));

@@ -1,6 +1,6 @@
 //! Kernels that compile, and that would give wrong values on some backend. Each stands beside its right form.
 
-use isobar::backend::{Launch, Program, Scratch, Shape};
+use isobar::backend::{Launch, Passage, Program, Scratch, Shape};
 use isobar::kernel::*;
 use isobar::parallel::Communicator;
 
@@ -265,4 +265,18 @@ fn a_refused_kernel_stops_its_program() {
     program.verdict().unwrap();
     program.column("astray", Assign { from: on.a, to: on.of_list });
     assert!(program.verdict().unwrap_err().to_string().contains("kernel 'astray' is refused: 'of a list'"));
+}
+
+#[test]
+fn only_a_kernel_in_double_takes_doubles_in_a_single_run() {
+    let fault = |declare: fn(&mut Program, Assign) -> Launch| {
+        let mut program = Program::new(Shape::estimate(6, 2, LEVELS, 0, 8).with_precision(Precision::Single));
+        let (from, to) = (program.field("state"), program.in_double(|program| program.field("sum")));
+        declare(&mut program, Assign { from, to });
+        program.fault().cloned()
+    };
+    let refusal = Some(Fault::OtherPrecision("sum"));
+    assert_eq!(fault(|program, kernel| program.column_in_double("a", Space::Nodes, LEVELS, kernel)), None);
+    assert_eq!(fault(|program, kernel| program.column("a", kernel)), refusal);
+    assert_eq!(fault(|program, kernel| program.exchange("a", &[kernel.to], Passage::ToRings)), refusal);
 }

@@ -7,6 +7,7 @@ mod points;
 mod reductions;
 
 use isobar::backend::{Device, Execution, Hardware, Program, Shape};
+use isobar::kernel::Precision;
 use isobar::mesh::{Assignment, GlobalMesh, LocalMesh};
 use isobar::parallel::{Communicator, Job};
 
@@ -18,6 +19,7 @@ use crate::trial::settings;
 struct Layout {
     mesh: LocalMesh,
     execution: Execution,
+    precision: Precision,
     ranks: Communicator,
 }
 
@@ -26,18 +28,21 @@ impl Layout {
         let settings = settings(assignments);
         let global_mesh = GlobalMesh::load(&settings.mesh, settings.planet.radius, ranks).unwrap();
         let mesh = global_mesh.build(Assignment::Internal, ranks).unwrap();
-        Self { mesh, execution: settings.execution, ranks: ranks.clone() }
+        Self { mesh, execution: settings.execution, precision: settings.precision, ranks: ranks.clone() }
     }
 
     /// The device of the program that `declare` makes, and what that returns.
     fn device<T>(&self, levels: usize, tracers: usize, declare: impl Fn(&mut Program) -> T) -> (Device, T) {
-        let Self { mesh, execution, ranks } = self;
-        let hardware = Hardware::select(execution, ranks).unwrap();
-        let mut estimate =
-            Program::new(Shape::estimate(mesh.elements.len(), 4, levels, tracers, hardware.lanes()));
+        let &Self { ref mesh, ref execution, precision, ref ranks } = self;
+        let hardware = Hardware::select(execution, precision, ranks).unwrap();
+        let mut estimate = Program::new(
+            Shape::estimate(mesh.elements.len(), 4, levels, tracers, hardware.lanes())
+                .with_precision(precision),
+        );
         declare(&mut estimate);
         let plan = hardware.plan(mesh, &estimate, execution, ranks);
-        let mut program = Program::new(Shape::new(&plan, levels, tracers, hardware.lanes()));
+        let mut program =
+            Program::new(Shape::new(&plan, levels, tracers, hardware.lanes()).with_precision(precision));
         let handles = declare(&mut program);
         (Device::new(hardware, program, plan, mesh, execution, ranks).unwrap(), handles)
     }
@@ -62,7 +67,7 @@ fn on_every_layout(mesh: &str, test: impl Fn(&Layout)) {
     }
     for (simd, name) in [("simd=avx2", "AVX2"), ("simd=avx512", "AVX-512")] {
         let layout = Layout::new(&format!("{mesh} {simd}"), alone);
-        match Hardware::select(&layout.execution, alone) {
+        match Hardware::select(&layout.execution, layout.precision, alone) {
             Ok(_) => test(&layout),
             Err(_) => skip(&format!("this CPU has no {name}")),
         }

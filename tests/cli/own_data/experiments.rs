@@ -7,10 +7,7 @@ use crate::support::{SMALL, Sandbox, largest, repository};
 fn custom_with_its_physics_is_the_held_suarez_example() {
     let sandbox = &Sandbox::new();
     let keys = "ne=2 nlev=30 ndays=0 nmax=4 tstep=1200 perturbation=0";
-    sandbox
-        .isobar(["run", &repository("configs/held-suarez-ne30.nl"), "--out", "example"])
-        .set(keys)
-        .succeeds();
+    sandbox.isobar(["run", &repository("configs/held-suarez.nl"), "--out", "example"]).set(keys).succeeds();
     start(sandbox, "run", "custom").set(keys).set("physics=held_suarez").succeeds();
     sandbox.isobar(["compare", "example/state.h5", "custom/state.h5", "--fields", "ps,u,v,T"]).succeeds();
     start(sandbox, "run", "idle").set(keys).succeeds();
