@@ -1,7 +1,7 @@
 //! The metric terms that the horizontal operators read, with lengths in metres.
 
 use crate::backend::{Device, Program};
-use crate::kernel::Metric;
+use crate::kernel::{Metric, Precision};
 use crate::mesh::{Geometry, LocalMesh, Node, Planet, Symmetric};
 
 /// D/a by rows, where D = ∂(east, north)/∂(ξ, ζ).
@@ -36,6 +36,8 @@ pub struct Metrics {
     pub frame: Frame,
     /// J and 1/J.
     pub(super) jacobian: Metric<2>,
+    /// In single precision, what J lacks for the DSS of J times a value to give back that value on average.
+    pub(super) jacobian_remainder: Option<Metric<1>>,
     /// J times the Coriolis parameter.
     pub(super) coriolis: Metric<1>,
     /// 2/a² on the sphere, which keeps rigid rotation undamped; 0 on a plane.
@@ -108,6 +110,8 @@ impl Metrics {
         Self {
             frame: Frame::declare(program),
             jacobian: program.metric("Jacobian"),
+            jacobian_remainder: (program.shape().precision == Precision::Single)
+                .then(|| program.metric("rest of the Jacobian")),
             coriolis: program.metric("Coriolis"),
             curvature: if planar { 0.0 } else { 2.0 / (planet.radius * planet.radius) },
             plain,
@@ -125,6 +129,13 @@ impl Metrics {
         let coriolis = coriolis_parameter(self.planet, mesh.geometry);
         self.frame.upload(device, mesh, radius);
         device.write_metric(self.jacobian, |e, p| [jacobian(e, p), jacobian(e, p).recip()]);
+        if let Some(remainder) = self.jacobian_remainder {
+            let rounded = |value| Precision::Single.round(value);
+            let gain = |node: &Node| node.jacobian_sum * rounded(node.jacobian_sum.recip());
+            device.write_metric(remainder, |e, p| {
+                [jacobian(e, p) / gain(node(e, p)) - rounded(jacobian(e, p))]
+            });
+        }
         device.write_metric(self.coriolis, |e, p| [jacobian(e, p) * coriolis(node(e, p))]);
         self.plain.diffusivity.upload(device, mesh, radius, 0.0, 1.0);
 

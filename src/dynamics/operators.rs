@@ -8,7 +8,9 @@ use std::ops::Deref;
 use super::metrics::{CartesianBasis, Diffusion, Diffusivity, Frame, Metrics};
 use super::vectors::{Contravariant, Covariant, EastNorth, Held, Vector, VectorField, VectorPart};
 use crate::kernel::line::Derivative;
-use crate::kernel::{Element, Formula, MetricTerm, Plane, Real, Scalar, Uniform, uniform};
+use crate::kernel::{
+    Element, Formula, MetricTerm, Plane, Precision, Primitives, Real, Scalar, Uniform, uniform,
+};
 
 /// The start of a sum. Adding −0 changes no value, so it costs nothing.
 #[inline(always)]
@@ -198,16 +200,32 @@ impl<E: Element> Operators<'_, E> {
         flow: Vector<Contravariant, impl Formula<R = E::R>, impl Formula<R = E::R>>,
         diffused: Option<(Diffusion, Scalar<impl Formula<R = E::R>>)>,
     ) -> Plane<E::R> {
+        match (E::R::precision(), self.metrics.jacobian_remainder) {
+            (Precision::Single, Some(remainder)) => {
+                self.mass_plus_div_onto(mass, flow, diffused, self.e.metric(remainder, 0) * mass)
+            }
+            _ => self.mass_plus_div_onto(mass, flow, diffused, nothing()),
+        }
+    }
+
+    #[inline(always)]
+    fn mass_plus_div_onto(
+        self,
+        mass: Plane<E::R>,
+        flow: Vector<Contravariant, impl Formula<R = E::R>, impl Formula<R = E::R>>,
+        diffused: Option<(Diffusion, Scalar<impl Formula<R = E::R>>)>,
+        onto: Scalar<impl Formula<R = E::R>>,
+    ) -> Plane<E::R> {
         let (e, mass) = (self.e, self.jacobian() * mass);
         let Some((diffusion, f)) = diffused else {
             return e.along_xi(
                 Derivative::Strong,
                 flow.0,
-                mass + e.along_zeta(Derivative::Strong, flow.1, nothing()),
+                mass + e.along_zeta(Derivative::Strong, flow.1, onto),
             );
         };
         let flux = diffusion.diffusivity.flux(e, f);
-        e.both_along_xi(flow.0, flux.0, mass + e.both_along_zeta(flow.1, flux.1, nothing()))
+        e.both_along_xi(flow.0, flux.0, mass + e.both_along_zeta(flow.1, flux.1, onto))
     }
 
     /// J (b·∇)c, where `flow` is that of b. It is taken of each Cartesian component of c.

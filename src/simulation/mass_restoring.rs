@@ -69,8 +69,12 @@ impl MassRestoring {
 
     /// Before the cycle that starts at this step. The second has one too, so that short checks meet it.
     pub fn is_due(&self, step: u64) -> bool {
-        step == self.steps_per_cycle
-            || (step > 0 && step.is_multiple_of(STEPS.next_multiple_of(self.steps_per_cycle)))
+        step == self.steps_per_cycle || (step > 0 && step.is_multiple_of(self.period()))
+    }
+
+    /// In steps.
+    pub fn period(&self) -> u64 {
+        STEPS.next_multiple_of(self.steps_per_cycle)
     }
 
     /// `now` is the budget of the present state. The first change that is too large to be rounding's gives a notice.

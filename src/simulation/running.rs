@@ -84,8 +84,18 @@ impl Simulation {
         self.keep_time();
     }
 
+    /// Whether the next cycle begins by restoring the mass.
+    pub fn restoring_is_due(&self) -> bool {
+        self.model.mass_restoring.as_ref().is_some_and(|restoring| restoring.is_due(self.step))
+    }
+
+    /// The steps between restorings of the mass, if there are any.
+    pub fn restoring_period(&self) -> Option<u64> {
+        self.model.mass_restoring.as_ref().map(|restoring| restoring.period())
+    }
+
     fn restore_mass(&mut self) {
-        let is_due = self.model.mass_restoring.as_ref().is_some_and(|restoring| restoring.is_due(self.step));
+        let is_due = self.restoring_is_due();
         if let Some((now, restoring)) = is_due.then(|| self.budget()).zip(self.model.mass_restoring.as_mut())
         {
             let notice = restoring.restore(&mut self.device, &now, &self.baseline);

@@ -55,8 +55,8 @@ fn count(assignments: &str) {
     assert!(allocations_of(&mut cycle) > 0);
     assert_eq!(allocations_of(|| (0..10).for_each(|_| cycle())), 0);
 
-    // The loop around the cycles: 100 more of them must cost no more than longer numbers in the report do.
-    let [_, short, long] = [8, 4, 204].map(start).map(|mut simulation| {
+    // The loop around the cycles: 100 more of them must cost no more than other numbers in the report do.
+    let [_, short, long] = [8, 104, 304].map(start).map(|mut simulation| {
         let (console, stop) = (&mut Console::writing_to(None), &StopRequest::default());
 
         allocations_of(|| {

@@ -34,12 +34,12 @@ fn the_remap_keeps_a_constant_tracer_in_thin_layers() {
     assert!(error < 3e-6, "{error:e}");
 }
 
-/// Without the restoring, these 3,000 steps would change the tracers by 2e-5 or more.
+/// Limiter 4's separate hyperviscosity gives the tracers a drift that needs restoring.
 #[test]
 fn mass_stays_but_a_source_is_left_alone() {
     let sandbox = Sandbox::new();
-    let job = run(&sandbox, ".").set("nmax=3000 statefreq=1000 nlev=6 moisture=wet physics=held_suarez");
-    job.set("initial_tracer(1)=1e-3 forcing_tracer(3)=1e-13")
+    let job = run(&sandbox, ".").set("nmax=3010 statefreq=3010 nlev=6 moisture=wet physics=held_suarez");
+    job.set("limiter_option=4 initial_tracer(1)=1e-3 forcing_tracer(3)=1e-13")
         .succeeds()
         .prints("Mass restored against rounding");
     let (report, drift) =
@@ -124,7 +124,8 @@ fn verify_holds_it_to_its_own_hashes() {
 #[test]
 fn mass_is_restored_under_many_subcycles_and_a_prescribed_wind_but_not_after_a_real_loss() {
     let sandbox = Sandbox::new();
-    let job = run(&sandbox, ".").set("nlev=3 nmax=512 statefreq=512 limiter_option=4 hypervis_subcycle_q=16");
+    // The run ends a cycle after a restoring. With none, its drift would be over 2e-4.
+    let job = run(&sandbox, ".").set("nlev=3 nmax=514 statefreq=514 limiter_option=4 hypervis_subcycle_q=16");
     assert!(!job.succeeds().stderr.contains("restored"));
     assert!(sandbox.variable("diagnostics.nc", "Q3_mass_drift").last().unwrap().abs() < 2e-5);
 
@@ -145,4 +146,16 @@ fn check_tells_of_its_limits() {
     let large = check.set("ne=600");
     large.clone().args(["--ranks", "1"]).exits(2).complains_once("at most 2,097,152 elements");
     large.args(["--ranks", "2"]).succeeds();
+}
+
+#[test]
+fn bench_counts_one_restoring_of_the_mass_in_64_steps() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.nl", SMALL);
+    let job = sandbox.isobar(["bench", "a.nl", "--json", "--cycles", "2"]);
+    let stdout = job.set("precision=single rsplit=2 qsplit=1").succeeds().stdout;
+    let report: serde_json::Value = serde_json::from_str(&stdout).unwrap();
+    let kernels = report["kernels"].as_array().unwrap();
+    let restoring = kernels.iter().find(|kernel| kernel["name"] == "mass_restoring").unwrap();
+    assert_eq!(restoring["launches"], 1.0 / 64.0);
 }

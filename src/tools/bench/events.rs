@@ -97,7 +97,12 @@ fn time(time_loop: &mut TimeLoop, due: Due, is_constant: bool, cycle_seconds: f6
     let (ranks, mut times, mut timings) = (time_loop.simulation.ranks.clone(), [vec![], vec![]], Vec::new());
     for with_stamps in [[false; REPEATS].as_slice(), &[true]].concat() {
         // What one cycle leaves for the next is as in a run that has the event now and then, or always.
-        time_loop.cycle(if is_constant && !writes { due } else { Due::default() })?;
+        let before = if is_constant && !writes { due } else { Due::default() };
+        time_loop.cycle(before)?;
+        // A restoring of the mass is not the event's cost.
+        if time_loop.simulation.restoring_is_due() {
+            time_loop.cycle(before)?;
+        }
         time_loop.simulation.device.run(time_loop.simulation.model.core.diagnose);
         time_loop.conclude()?;
         time_loop.simulation.device.take_accounts();

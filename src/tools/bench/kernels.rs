@@ -61,9 +61,26 @@ impl KernelTable {
         table
     }
 
-    /// That of a plain cycle. Collective.
+    /// That of a plain cycle, with its share of single precision's restorings of the mass. Collective.
     pub fn measure(simulation: &mut Simulation, cycles: usize) -> Result<Self> {
+        let mut table = Self::of_cycles(simulation, cycles, false)?;
+        if let Some(period) = simulation.restoring_period() {
+            let (restoring, plain) = (Self::of_cycles(simulation, 1, true)?, table.clone());
+            let weight = simulation.model.clock().steps_per_cycle() as f64 / period as f64;
+            table.add_surplus(&restoring, &plain, weight);
+        }
+        Ok(table)
+    }
+
+    /// Of cycles that restore the mass, or of ones that do not unless all do.
+    fn of_cycles(simulation: &mut Simulation, cycles: usize, restoring: bool) -> Result<Self> {
         let cycle = |_| {
+            while restoring && !simulation.restoring_is_due() {
+                simulation.advance(Extras::default());
+            }
+            if !restoring && simulation.restoring_is_due() {
+                simulation.advance(Extras::default());
+            }
             simulation.device.begin_timing();
             simulation.advance(Extras::default());
             let timings = simulation.device.end_timing();

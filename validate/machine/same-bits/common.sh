@@ -16,7 +16,8 @@ run() {
         tail -n 20 "$folder/log"
         return 1
     fi
-    sed -n '/^Step 0/,/^Finished/p' "$folder/log" | grep -v '^Progress' >"$folder/diagnostics"
+    # A launcher forwards the notices of standard error in no fixed order with the rest.
+    sed -n '/^Step 0/,/^Finished/p' "$folder/log" | grep -v '^Progress\|^note: ' >"$folder/diagnostics"
 }
 
 # same NAME OTHER: compares the state, the history and the diagnostics of two runs, byte for byte.

@@ -20,13 +20,13 @@ pub const PINNED_RUNS: [PinnedRun; 4] = [
         name: "wave",
         namelist: include_str!("wave.nl"),
         double: 0xabeb_e907_4ba6_4775,
-        single: 0xad20_c1b4_9a2e_073f,
+        single: 0xff70_941f_aa94_a68e,
     },
     PinnedRun {
         name: "climate",
         namelist: include_str!("climate.nl"),
         double: 0xa1e3_07a7_9d00_17c1,
-        single: 0x6217_37dc_1739_27b8,
+        single: 0x805a_d766_b263_4a50,
     },
     PinnedRun {
         name: "pulse",
