@@ -151,6 +151,10 @@ impl Device {
         &self.workload.program
     }
 
+    pub fn ranks(&self) -> &Communicator {
+        self.courier.ranks()
+    }
+
     pub fn plan(&self) -> Rc<Plan> {
         self.workload.plan.clone()
     }
@@ -284,7 +288,9 @@ impl Device {
             KernelTime {
                 name: task.name,
                 seconds: stamps[1] - stamps[0],
-                bytes: program.traffic(task, self.backend.rim_slots(launch).unwrap_or(program.shape.slots)),
+                bytes: self
+                    .workload
+                    .traffic(task, self.backend.rim_slots(launch).unwrap_or(program.shape.slots)),
                 messages: exchange.messages.len(),
                 bytes_sent: exchange.sent * size_of::<f64>(),
             }

@@ -1,5 +1,7 @@
 //! Copies to the host that go on while the device works.
 
+use std::ops::Range;
+
 use super::cuda::Pinned;
 use super::device::Device;
 use crate::kernel::Field;
@@ -66,6 +68,20 @@ impl Device {
             Room::Pinned(pinned) => self.backend.send_field(&transfer, pinned, *length),
         }
         *length += rows * levels;
+        download.after_receipts = self.receipts[0];
+    }
+
+    /// The same for some entries of the roster.
+    pub fn append_entries(&mut self, download: &mut Download, field: Field, entries: Range<usize>) {
+        let (from, HostBuffer { room, length }) =
+            (self.entries(field, entries.start, entries.len()), &mut download.buffer);
+        let range = *length..*length + entries.len();
+        self.settle_profile();
+        match room {
+            Room::Pageable(values) => self.backend.read(from, bytemuck::cast_slice_mut(&mut values[range])),
+            Room::Pinned(pinned) => self.backend.send(from, pinned, range),
+        }
+        *length += entries.len();
         download.after_receipts = self.receipts[0];
     }
 

@@ -92,8 +92,8 @@ impl Hardware {
         if let Some((_, depth)) = estimate.elements {
             plan.rings = Rings::new(mesh, &plan.tiling, depth, ranks);
         }
-        if let Some(depth) = estimate.patches {
-            plan.patches = Patches::new(mesh, &plan.tiling, &plan.rings, depth);
+        for &rules in &estimate.patches {
+            plan.patches[rules.seeker as usize] = Patches::new(mesh, &plan.tiling, &plan.rings, rules);
         }
         plan.tree = estimate.tree.map_or(Vec::new(), |order| tree(mesh, &plan.tiling, order, ranks));
         plan

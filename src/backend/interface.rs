@@ -1,5 +1,7 @@
 //! What each backend provides.
 
+use std::ops::Range;
+
 use super::cuda::Pinned;
 use super::ids::ACCOUNTS;
 use super::program::Launch;
@@ -26,6 +28,14 @@ pub(super) trait Backend {
     fn send_field(&mut self, _transfer: &Transfer, _to: &mut Pinned, _offset: usize) {
         unreachable!("only a GPU pins memory")
     }
+
+    /// The same for so many doubles that lie together.
+    fn send(&mut self, _from: Place, _to: &mut Pinned, _range: Range<usize>) {
+        unreachable!("only a GPU pins memory")
+    }
+
+    /// Called before the sizes of launches change.
+    fn forget_launches(&mut self) {}
 
     /// Issues what has been asked for, without waiting for it.
     fn start_work(&mut self) {}

@@ -1,6 +1,7 @@
 //! Where each array of a program lies in the one arena that holds them all.
 
 use super::shape::Shape;
+use crate::halo::PatchRules;
 use crate::kernel::{
     Array, Cells, Elements, Field, Integers, Metric, Place, Precision, Space, Surface, Table,
 };
@@ -26,8 +27,8 @@ pub struct Memory {
     pub(super) inverse_jacobian_sum: Surface,
     /// The tables for gathers, and the rings that they reach.
     pub(super) elements: Option<(Elements, usize)>,
-    /// What else the plan must hold: the patches of so many rings, and a tree.
-    pub patches: Option<usize>,
+    /// What else the plan must hold: patches, and a tree.
+    pub patches: Vec<PatchRules>,
     pub tree: Option<ElementOrder>,
     /// That of the arrays which are being declared.
     pub(super) precision: Precision,
@@ -101,7 +102,7 @@ impl Memory {
                 stride: 0,
             }),
             elements: None,
-            patches: None,
+            patches: Vec::new(),
             tree: None,
             scratch: vec![],
             precision: shape.precision,

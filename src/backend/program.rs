@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use super::cpu::{ColumnBody, InDouble, PointBody, StageBody};
 use super::memory::Memory;
 use super::shape::Shape;
+use super::sorting::Sorting;
 use crate::error::{Error, Result};
 use crate::kernel::{
     Address, Code, ColumnKernel, Fault, Field, GroupSums, Place, PointKernel, Precision, Reduction, Space,
@@ -20,13 +21,14 @@ pub(super) enum Work {
     Exchange(Passage),
     Reduction(Reduction),
     Sums(GroupSums),
+    Sorting(Sorting),
 }
 
 /// Where an exchange takes its fields.
 #[derive(Clone, Copy)]
 pub enum Passage {
-    /// From the ranks that own the nodes to those that have them in their rings.
-    ToRings,
+    /// From the ranks that own the nodes to those that have them in their first so many rings.
+    ToRings(usize),
     /// Within one tier of the tree: from a branch's rank to its parent's, and back.
     UpFrom(usize),
     DownTo(usize),
@@ -45,7 +47,7 @@ impl Task {
     pub fn code(&self) -> Option<&Code> {
         match &self.work {
             Work::Stage(code, _) | Work::Column(code, _) | Work::Point(code, _) => Some(code),
-            Work::Exchange(_) | Work::Reduction(_) | Work::Sums(_) => None,
+            Work::Exchange(_) | Work::Reduction(_) | Work::Sums(_) | Work::Sorting(_) => None,
         }
     }
 
@@ -168,7 +170,7 @@ impl Program {
         let mut usage = Usage::new(self.shape.levels);
         fields.iter().for_each(|field| usage.add(field.0, false));
         let space = match passage {
-            Passage::ToRings => Space::Nodes,
+            Passage::ToRings(_) => Space::Nodes,
             Passage::UpFrom(tier) | Passage::DownTo(tier) => self.shape.tiers()[tier],
         };
         self.require_space(name, &usage, space, true);
@@ -299,7 +301,13 @@ impl Program {
     }
 
     /// Refuses an array that has other rows, or a member that it does not have.
-    fn require_space(&mut self, name: &'static str, usage: &Usage, space: Space, takes_all_tracers: bool) {
+    pub(super) fn require_space(
+        &mut self,
+        name: &'static str,
+        usage: &Usage,
+        space: Space,
+        takes_all_tracers: bool,
+    ) {
         for place in usage.accesses.iter().map(|access| access.place) {
             let array = self.array(place);
             let outcome = match place.is_per_tracer() {
@@ -318,7 +326,7 @@ impl Program {
         self.fault = self.fault.take().or(outcome.err().map(|fault| (name, fault)));
     }
 
-    fn add(&mut self, task: Task) -> Launch {
+    pub(super) fn add(&mut self, task: Task) -> Launch {
         self.tasks.push(task);
         Launch(self.tasks.len() - 1)
     }

@@ -4,7 +4,7 @@
 //! the last level repeat it, so that they compute ordinary numbers; they never reach a message, a hash or a file.
 
 use crate::error::{Error, Result};
-use crate::halo::{Plan, Rings, Tier};
+use crate::halo::{PatchRules, Plan, Rings, Seeker, Tier};
 use crate::kernel::{Precision, Space};
 use crate::numerics::gll::POINTS;
 
@@ -29,8 +29,8 @@ pub struct Shape {
     pub ring_nodes: usize,
     /// The elements that can be gathered from, and the entries of their lists of neighbours.
     pub reach: [usize; 2],
-    /// The members of all patches.
-    pub patch_members: usize,
+    /// The members of all patches of each [`Seeker`].
+    pub patch_members: [usize; Seeker::COUNT],
     /// The rows of each tier of the tree, from the root; so many are in use.
     pub tiers: ([u32; MOST_TIERS], usize),
 }
@@ -49,7 +49,7 @@ impl Shape {
             slots: plan.tiling.slots(),
             ring_nodes: plan.rings.nodes,
             reach: [plan.rings.element_ids.len(), plan.rings.neighbours.len()],
-            patch_members: plan.patches.elements.len(),
+            patch_members: plan.patches.each_ref().map(|patches| patches.elements.len()),
             tiers: (
                 std::array::from_fn(|depth| plan.tree.get(depth).map_or(0, |tier| tier.parents.len() as u32)),
                 plan.tree.len(),
@@ -73,7 +73,7 @@ impl Shape {
             slots: (elements.div_ceil(tile_size) * rim_parts_per_tile).min(POINTS * elements) + 16 * side,
             ring_nodes: 0,
             reach: [elements, 8 * elements],
-            patch_members: elements,
+            patch_members: [elements; Seeker::COUNT],
             tiers: (
                 std::array::from_fn(|depth| (1 << depth).min(elements) as u32),
                 Tier::count(elements as u64),
@@ -95,12 +95,14 @@ impl Shape {
         Ok(())
     }
 
-    /// An estimate with so many rings, of a mesh that has `others` elements on other ranks.
-    pub fn with_rings(self, rings: usize, others: usize) -> Self {
-        let around = (4 * rings * (self.elements.isqrt() + 1 + rings)).min(others);
-        let reach = self.elements + around;
-        let patch_members = self.elements * (2 * rings + 1).pow(2).min(self.elements + others);
-        Self { ring_nodes: 9 * around, reach: [reach, 8 * reach], patch_members, ..self }
+    /// An estimate with such patches and their rings, of a mesh that has `others` elements on other ranks.
+    pub fn with_patches(mut self, rules: PatchRules, others: usize) -> Self {
+        let around = |rings: usize| (4 * rings * (self.elements.isqrt() + 1 + rings)).min(others);
+        let (centres, reach) = (self.elements + around(rules.centres), self.elements + around(rules.rings()));
+        self.patch_members[rules.seeker as usize] =
+            centres * (2 * rules.depth + 1).pow(2).min(self.elements + others);
+        let reach = reach.max(self.reach[0]);
+        Self { ring_nodes: 9 * (reach - self.elements), reach: [reach, 8 * reach], ..self }
     }
 
     /// A row for each point of each element, 16 to an element's row: for values that differ between a node's elements.
@@ -125,6 +127,7 @@ impl Shape {
             Space::Cells => self.cells,
             Space::Slots => self.slots,
             Space::List(count) => count,
+            Space::Roster(count) => count.div_ceil(self.lanes),
             Space::Uniform => return 1,
             Space::Points { terms } => return self.elements * terms * POINTS,
         };
@@ -139,6 +142,7 @@ impl Shape {
             Space::Cells => self.elements,
             Space::Slots => self.slots,
             Space::List(count) => count,
+            Space::Roster(count) => count.div_ceil(self.lanes),
             Space::Uniform | Space::Points { .. } => self.rows(space),
         }
     }

@@ -1,6 +1,7 @@
 //! The bytes that a launch moves, and those that it could not do without.
 
-use super::program::{Passage, Program, Task, Work};
+use super::program::{Passage, Task, Work};
+use super::workload::Workload;
 use crate::kernel::Access;
 
 #[derive(Clone, Copy, Debug)]
@@ -12,25 +13,25 @@ pub struct Traffic {
     pub compulsory: usize,
 }
 
-impl Program {
+impl Workload {
     /// `rim_slots` are the parts of each array and level that go through memory.
     pub(super) fn traffic(&self, task: &Task, rim_slots: usize) -> Traffic {
-        let (shape, usage) = (&self.shape, &task.usage);
+        let (program, shape, usage) = (&self.program, &self.program.shape, &task.usage);
         let bytes = |access: &Access| {
-            let array = self.array(access.place);
+            let array = program.array(access.place);
             let rows = match task.work {
-                Work::Exchange(Passage::ToRings) => 2 * shape.ring_nodes,
+                Work::Exchange(Passage::ToRings(_)) => 2 * shape.ring_nodes,
                 Work::Exchange(_) => 0,
-                _ => shape.own_rows(array.space),
+                _ => self.rows_in_use(array.space),
             };
             let levels = array.levels.map_or(1, |levels| if task.is_stage() { usage.levels } else { levels });
             let passes = access.always.iter().filter(|&&always| always).count();
-            rows * levels * self.members(access.place) * array.precision.bytes() * passes
+            rows * levels * program.members(access.place) * array.precision.bytes() * passes
         };
         let parts = 2 * rim_slots * usage.levels * usage.parts * usage.members * shape.precision.bytes();
 
-        let is_own = |access: &&Access| !self.diagnosed.contains(&access.place.array);
-        let has_levels = |access: &&Access| self.array(access.place).levels.is_some();
+        let is_own = |access: &&Access| !program.diagnosed.contains(&access.place.array);
+        let has_levels = |access: &&Access| program.array(access.place).levels.is_some();
         let is_needed =
             task.code().is_none() || usage.accesses.iter().filter(is_own).any(|access| access.always[1]);
         let needed = usage.accesses.iter().filter(is_own).filter(has_levels).filter(|_| is_needed);

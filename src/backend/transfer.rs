@@ -24,11 +24,10 @@ impl Rows {
     }
 }
 
-/// Places in [`Plan::routes`].
+/// Places in [`Plan::routes`]. The rings' follow the tiers'.
 const PARTS: usize = 0;
 const CELLS: usize = 1;
-const RINGS: usize = 2;
-const FIRST_TIER: usize = 3;
+const FIRST_TIER: usize = 2;
 
 /// Pairs `count` rows of some adjacent arrays with a buffer, where entry i of the list, member m
 /// and level k lie at `buffer_offset + i·row_step + m·levels + k·level_step`. Buffers hold no
@@ -114,7 +113,7 @@ impl Exchange {
         }
         for access in &usage.accesses {
             let (route, is_reversed) = match task.work {
-                Work::Exchange(Passage::ToRings) => (RINGS, false),
+                Work::Exchange(Passage::ToRings(depth)) => (FIRST_TIER + plan.tree.len() + depth - 1, false),
                 Work::Exchange(Passage::UpFrom(tier)) => (FIRST_TIER + tier, false),
                 Work::Exchange(Passage::DownTo(tier)) => (FIRST_TIER + tier, true),
                 _ if access.published => (CELLS, false),

@@ -1,5 +1,6 @@
 //! A program joined to a mesh: what every backend works from.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::Program;
@@ -7,6 +8,7 @@ use super::ids::FOREIGN;
 use super::memory::inverse_mass;
 use super::transfer::Exchange;
 use crate::halo::Plan;
+use crate::kernel::Space;
 use crate::mesh::LocalMesh;
 
 pub(super) struct Workload {
@@ -18,6 +20,8 @@ pub(super) struct Workload {
     pub inverse_masses: Vec<f64>,
     /// One for each launch.
     pub exchanges: Vec<Exchange>,
+    /// The roster's entries that are in use.
+    pub enrolled: Cell<usize>,
 }
 
 impl Workload {
@@ -28,7 +32,13 @@ impl Workload {
         let inverse_masses =
             plan.tiling.nodes.iter().map(|&node| inverse_mass(&mesh.nodes[node as usize])).collect();
         let exchanges = program.tasks.iter().map(|task| Exchange::new(&program, task, &plan)).collect();
-        Self { program, plan: Rc::new(plan), node_ids, inverse_masses, exchanges }
+        Self { program, plan: Rc::new(plan), node_ids, inverse_masses, exchanges, enrolled: Cell::new(0) }
+    }
+
+    /// The rows that a launch now runs over.
+    pub fn rows_in_use(&self, space: Space) -> usize {
+        let is_roster = matches!(space, Space::Roster(_));
+        self.program.shape.own_rows(if is_roster { Space::Roster(self.enrolled.get()) } else { space })
     }
 
     /// In one exchange.

@@ -25,6 +25,7 @@ const EXAMPLES: &[(&str, &str)] = &examples![
     "heat-source",
     "mountain",
     "ensemble",
+    "parcels",
     "forecast",
     "nudged",
     "dcmip2012-1-1",

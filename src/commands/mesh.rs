@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::Result;
-use crate::mesh::{Extent, Geometry, Inspection, MOST_PARTS, MeshReport, PartReport};
+use crate::error::{Error, Result};
+use crate::mesh::{Extent, Geometry, Inspection, MOST_PARTS, MeshReport, PartReport, Zones};
 use crate::parallel::Communicator;
-use crate::simulation::Console;
+use crate::simulation::{Console, counted};
 use crate::storage::write_whole;
 
 /// Up to this many parts are listed one by one.
@@ -16,7 +16,8 @@ const MOST_LISTED: usize = 32;
 #[command(after_help = "Examples:
   isobar mesh channel.msh
   isobar mesh channel.msh --parts 16 --write channel.ptn --vtk channel.vtk
-  mpirun -n 4 isobar mesh channel.msh --partition channel.cpn")]
+  mpirun -n 4 isobar mesh channel.msh --partition channel.cpn
+  isobar mesh channel.msh --partition channel.ptn --safe 1 --buffer 3")]
 pub struct Args {
     /// A gmsh, Exodus, UGRID or MPAS mesh
     file: PathBuf,
@@ -26,6 +27,12 @@ pub struct Args {
     /// Take the partition from a .ptn or .cpn file instead
     #[arg(long, value_name = "FILE", conflicts_with = "parts")]
     partition: Option<PathBuf>,
+    /// Report each part's core, and a safe zone of N layers of cells round it [default: 1]
+    #[arg(long, value_name = "N")]
+    safe: Option<u32>,
+    /// The same with a buffer of M layers, which include the safe zone's [default: N + 2]
+    #[arg(long, value_name = "M")]
+    buffer: Option<u32>,
     /// Write the partition, for `partition_file`
     #[arg(long, value_name = "F.ptn", value_parser = |name: &str| named(name, "ptn"))]
     write: Option<PathBuf>,
@@ -42,12 +49,20 @@ fn named(name: &str, extension: &str) -> Result<PathBuf, String> {
 }
 
 pub fn run(args: &Args, world: &Communicator) -> Result<()> {
-    let (mut inspection, mut lines) = (None, Vec::new());
+    let safe = args.safe.or(args.buffer.map(|buffer| buffer.min(1)));
+    let layers = safe.map(|safe| [safe, args.buffer.unwrap_or(safe.saturating_add(2))]);
+    if let Some([safe, buffer]) = layers.filter(|[safe, buffer]| safe > buffer) {
+        return Err(Error::input(format!(
+            "a buffer holds its safe zone, so --buffer {buffer} must be at least --safe {safe}"
+        )));
+    }
+    let (mut inspection, mut lines, mut of_zones) = (None, Vec::new(), Vec::new());
     world.on_root(|| {
         let parts = args.parts.unwrap_or(world.size() as u32);
         let inspection = inspection.insert(Inspection::new(&args.file, args.partition.as_deref(), parts)?);
         inspection.notices().iter().for_each(|notice| log::warn!("{notice}"));
         lines = mesh_lines(&args.file, &inspection.describe());
+        of_zones.extend(layers.into_iter().flat_map(|layers| zone_lines(&inspection.zones(layers), layers)));
         args.write.iter().try_for_each(|path| write_whole(path, |out| inspection.write_ptn(out)))?;
         args.vtk.iter().try_for_each(|path| write_whole(path, |out| inspection.write_vtk(out)))
     })?;
@@ -57,6 +72,7 @@ pub fn run(args: &Args, world: &Communicator) -> Result<()> {
         if reports.len() > 1 || args.parts.is_some() || args.partition.is_some() {
             lines.extend(partition_lines(&reports));
         }
+        lines.extend(of_zones);
         lines.extend(args.write.iter().chain(&args.vtk).map(|path| row("Wrote", path.display())));
         console.say(lines.join("\n"));
     }
@@ -107,17 +123,57 @@ fn mesh_lines(path: &Path, mesh: &MeshReport) -> Vec<String> {
     ]
 }
 
+fn spread(counts: impl ExactSizeIterator<Item = u64> + Clone) -> String {
+    let [least, most] = [counts.clone().min(), counts.clone().max()].map(Option::unwrap_or_default);
+    format!("{least} to {most} a part, mean {:.1}", counts.clone().sum::<u64>() as f64 / counts.len() as f64)
+}
+
+/// A line for each part, unless they are many.
+fn table<const N: usize>(heads: [&str; N], parts: impl ExactSizeIterator<Item = [u64; N]>) -> Vec<String> {
+    let line = |entries: [String; N]| entries.map(|entry| format!("{entry:>13}")).concat();
+    if parts.len() > MOST_LISTED {
+        return Vec::new();
+    }
+    [heads.map(String::from)]
+        .into_iter()
+        .chain(parts.map(|counts| counts.map(|count| count.to_string())))
+        .map(line)
+        .collect()
+}
+
+fn zone_lines(zones: &[Zones], [safe, buffer]: [u32; 2]) -> Vec<String> {
+    let cells: u64 = zones.iter().map(|part| part.core).sum();
+    let of = |measure: fn(&Zones) -> u64| spread(zones.iter().map(measure));
+    let whole = zones.iter().filter(|part| part.buffer == cells).count();
+    let mut lines = vec![
+        row("Core", format!("cells: {}", of(|part| part.core))),
+        row("Safe zone", format!("with {}: {}", counted(safe, "layer"), of(|part| part.safe_zone))),
+        row(
+            "Buffer",
+            format!(
+                "with {}: {}; the whole mesh in {whole}",
+                counted(buffer, "layer"),
+                of(|part| part.buffer)
+            ),
+        ),
+        row("Buffered parts", of(|part| part.buffered_parts)),
+    ];
+    let counts =
+        |(part, own): (usize, &Zones)| [part as u64, own.core, own.safe_zone, own.buffer, own.buffered_parts];
+    lines.extend(table(
+        ["part", "core", "safe zone", "buffer", "other parts"],
+        zones.iter().enumerate().map(counts),
+    ));
+    lines
+}
+
 fn partition_lines(reports: &[PartReport]) -> Vec<String> {
     type Measure = fn(&PartReport) -> u64;
     let total = |measure: Measure| reports.iter().map(measure).sum::<u64>();
-    let mean = |measure: Measure| total(measure) as f64 / reports.len() as f64;
-    let most = |measure: Measure| reports.iter().map(measure).max().unwrap_or(0);
-    let spread = |measure: Measure| {
-        let least = reports.iter().map(measure).min().unwrap_or(0);
-        format!("{least} to {} a part, mean {:.1}", most(measure), mean(measure))
-    };
+    let spread = |measure: Measure| spread(reports.iter().map(measure));
     let empty = reports.iter().filter(|report| report.cells == 0).count();
-    let balance = most(|part| part.elements) as f64 / mean(|part| part.elements);
+    let largest = reports.iter().map(|part| part.elements).max().unwrap_or(0);
+    let balance = largest as f64 / (total(|part| part.elements) as f64 / reports.len() as f64);
     let mut lines = vec![
         row("Parts", format!("{}, {empty} empty", reports.len())),
         row("Balance", format!("{balance:.4} (largest part over the mean)")),
@@ -127,15 +183,10 @@ fn partition_lines(reports: &[PartReport]) -> Vec<String> {
         row("Ghost cells", spread(|part| part.ghost_cells)),
         row("Halo columns", spread(|part| part.halo_nodes)),
     ];
-    if reports.len() <= MOST_LISTED {
-        let table_row = |entries: [String; 6]| entries.map(|entry| format!("{entry:>13}")).concat();
-        let heads = ["part", "cells", "neighbours", "cut edges", "ghost cells", "halo columns"];
-        lines.push(table_row(heads.map(String::from)));
-        for part in reports {
-            let counts =
-                [part.part, part.cells, part.neighbours, part.cut_edges, part.ghost_cells, part.halo_nodes];
-            lines.push(table_row(counts.map(|count| count.to_string())));
-        }
-    }
+    let heads = ["part", "cells", "neighbours", "cut edges", "ghost cells", "halo columns"];
+    let counts = |part: &PartReport| {
+        [part.part, part.cells, part.neighbours, part.cut_edges, part.ghost_cells, part.halo_nodes]
+    };
+    lines.extend(table(heads, reports.iter().map(counts)));
     lines
 }

@@ -17,6 +17,7 @@ use crate::tools::plot::{Level, Request, Time, View, plot};
   isobar plot new/state.h5 u --minus old/state.h5 --level 20
   isobar plot movies/jw_baroclinic1.nc u --section
   isobar plot movies/jw_baroclinic1.nc ps --animate
+  isobar plot movies/jw_baroclinic1.nc ps --tracks movies/parcels.nc
   isobar plot movies/diagnostics.nc total_energy"
 )]
 pub struct Args {
@@ -55,6 +56,12 @@ pub struct Args {
     /// Subtract the same field of another file
     #[arg(long, value_name = "FILE", visible_alias = "diff")]
     minus: Option<PathBuf>,
+    /// Draw the tracks of a run's parcels over the map, up to its time
+    #[arg(long, value_name = "parcels.nc", conflicts_with_all = ["section", "series"])]
+    tracks: Option<PathBuf>,
+    /// Draw at most so many, the first in the file
+    #[arg(long, value_name = "N", default_value_t = 300, requires = "tracks", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    most_tracks: u32,
     /// The ends of the colour bar, or of a time series' axis [default: from the data]
     #[arg(long, num_args = 2, value_names = ["LOW", "HIGH"], value_parser = finite, allow_hyphen_values = true, action = clap::ArgAction::Set)]
     range: Vec<f64>,
@@ -93,6 +100,7 @@ pub fn run(args: &Args, world: &Communicator) -> Result<()> {
         },
         animates: args.animate,
         minus: args.minus.clone(),
+        tracks: args.tracks.clone().map(|path| (path, args.most_tracks as usize)),
         time: args.time.map(Time::Record).or(args.day.map(Time::Day)),
         level: level.or(args.height.map(Level::Height)),
         range,

@@ -32,3 +32,5 @@ pub const DEFINITIONS: usize = 500;
 /// Characters in the name of one.
 pub const DEFINED_NAME: usize = 32;
 pub const DATA_FILES: usize = 1000;
+pub const PARCELS: usize = 100_000_000;
+pub const PARCEL_FILE_BYTES: u64 = 4 << 30;

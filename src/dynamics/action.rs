@@ -32,12 +32,16 @@ pub enum Action {
     Run(Launch),
     /// A launch that only ω̄ needs.
     RunForOmega(Launch),
+    /// One that runs only in the parcels' first step.
+    RunAtRelease(Launch),
     /// Sets every [`TimedTable`] to the time that lies so many steps before the end of this one.
     SetTime {
         steps_left: f64,
     },
     /// The ranks agree on the global sums of the tracers' mass fixer.
     Balance,
+    /// Parcels that have left a rank's safe zone go to other ranks.
+    HandOver,
     Observe(Moment),
 }
 

@@ -15,6 +15,8 @@ impl BlowUp {
     pub const TRACER: u16 = Self::THICKNESS + 5;
     /// The same as `FORMULA` for output, which a state that has blown up spoils.
     pub const OUTPUT_FORMULA: u16 = 3584;
+    /// A parcel that has outrun its halo. The alarm has its number.
+    pub const PARCEL: u16 = 4094;
     /// A departure point that may not be moved to the rim.
     pub const BEYOND_HALO: u16 = 4095;
 
@@ -22,7 +24,7 @@ impl BlowUp {
     pub fn formula(code: u16) -> Option<usize> {
         match code {
             Self::FORMULA..Self::THICKNESS => Some(code.into()),
-            Self::OUTPUT_FORMULA..Self::BEYOND_HALO => Some((code - Self::OUTPUT_FORMULA).into()),
+            Self::OUTPUT_FORMULA..Self::PARCEL => Some((code - Self::OUTPUT_FORMULA).into()),
             _ => None,
         }
     }

@@ -56,6 +56,6 @@ pub use sponge::strength as sponge_strength;
 pub use state::{Fields, State};
 pub use step::DynamicsSteps;
 pub use vectors::{VectorField, VectorPart};
-pub use vertical::{Coordinate, column_total, last_above, midpoint_pressure, sum_downward};
+pub use vertical::{Coordinate, column_total, last_above, midpoint_pressure, sum_downward, vertical_fluxes};
 pub use walls::Walls;
 pub use wind::Wind;

@@ -18,7 +18,7 @@ const JET: f64 = 120.0;
 /// A step that Isobar chooses is at most this share of a limit that rests on a guess, such as the wind's.
 const MARGIN: f64 = 0.8;
 /// The same for the limit of the waves, to 0.93 of which every test case holds.
-const CLOSE_MARGIN: f64 = 0.9;
+pub const CLOSE_MARGIN: f64 = 0.9;
 /// E3SM's viscosity for a tensor of exponent 3, 3.4e-8 /s, times the Earth's radius, in m/s. An
 /// element of half-width h then has a hyperviscosity of this times h³, whatever the domain's size.
 const DAMPING_SPEED: f64 = 3.4e-8 * 6.376e6;

@@ -95,3 +95,29 @@ pub fn last_above<L: Level>(k: L, coordinate: Profile, wanted: L::R, last: i32) 
     }
     found
 }
+
+/// Turns each profile from the layers' outflow δ into W = B Σδ − Σ_{l≤k} δ, which is 0 at the top and at the surface.
+#[inline(always)]
+pub fn vertical_fluxes<C: Column, const N: usize>(column: C, b_below: Table, profiles: [Profile; N]) {
+    let zero = C::R::zero();
+    let mut sums: [Var<C::R>; N] = std::array::from_fn(
+        #[inline(always)]
+        |_| Var::new(zero),
+    );
+    for k in column.downward(0..column.depth()) {
+        for (sum, profile) in sums.iter_mut().zip(profiles) {
+            sum.increase(k.get(profile));
+            k.set(profile, sum.get());
+        }
+    }
+    for k in column.layers() {
+        for (sum, profile) in sums.iter().zip(profiles) {
+            k.set(profile, k.table(b_below) * sum.get() - k.get(profile));
+        }
+    }
+    for k in column.once() {
+        for profile in profiles {
+            k.set_fixed(profile, -1, zero);
+        }
+    }
+}

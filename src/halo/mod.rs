@@ -14,7 +14,7 @@ mod tree;
 
 use crate::mesh::LocalMesh;
 pub use loopback::with_border_to_itself;
-pub use patches::Patches;
+pub use patches::{PatchRules, Patches, Seeker};
 pub use rings::Rings;
 pub use routes::{Neighbours, Peer, Route};
 pub use tiling::{NO_PART, Tile, TileRules, Tiling};
@@ -32,7 +32,7 @@ pub struct Plan {
     /// Empty unless a kernel gathers from elements.
     pub rings: Rings,
     /// Each is empty unless the program asks for it.
-    pub patches: Patches,
+    pub patches: [Patches; Seeker::COUNT],
     pub tree: Vec<Tier>,
 }
 
@@ -52,15 +52,14 @@ impl Plan {
             parts,
             cells,
             rings: Rings::default(),
-            patches: Patches::default(),
+            patches: Default::default(),
             tree: Vec::new(),
         }
     }
 
-    /// Those of parts, cells and rings, and then those of the tree's tiers.
+    /// Those of parts and cells, then of the tree's tiers, and then of the rings.
     pub fn routes(&self) -> impl Iterator<Item = &Route> {
-        [&self.parts, &self.cells, &self.rings.route]
-            .into_iter()
-            .chain(self.tree.iter().map(|tier| &tier.upward))
+        let tiers = self.tree.iter().map(|tier| &tier.upward);
+        [&self.parts, &self.cells].into_iter().chain(tiers).chain(&self.rings.routes)
     }
 }

@@ -8,9 +8,38 @@ use crate::mesh::{Geometry, LocalMesh, SIDE_POINTS};
 
 type Shift = [f64; 2];
 
+/// Who searches. Each has patches of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Seeker {
+    /// Their patches go by the elements' rows.
+    Tracers,
+    /// Theirs go by the elements' numbers in the [`Rings`].
+    Parcels,
+}
+
+impl Seeker {
+    pub const COUNT: usize = 2;
+}
+
+#[derive(Clone, Copy)]
+pub struct PatchRules {
+    pub seeker: Seeker,
+    /// The rings in a patch.
+    pub depth: usize,
+    /// The rings round the rank's own elements whose elements have patches too.
+    pub centres: usize,
+}
+
+impl PatchRules {
+    /// Those that the rank needs.
+    pub fn rings(self) -> usize {
+        self.centres + self.depth
+    }
+}
+
 #[derive(Default)]
 pub struct Patches {
-    /// The members of the element in row e are `starts[e]..starts[e + 1]`: itself, and then ring by ring.
+    /// The members of patch e are `starts[e]..starts[e + 1]`: itself, and then ring by ring.
     pub starts: Vec<u32>,
     /// Each member's number in the [`Rings`].
     pub elements: Vec<u32>,
@@ -42,14 +71,15 @@ impl Patches {
     pub const RIM: i32 = -1;
     pub const WALL: i32 = -2;
 
-    /// `rings` are at least `depth` deep.
-    pub fn new(mesh: &LocalMesh, tiling: &Tiling, rings: &Rings, depth: usize) -> Self {
+    pub fn new(mesh: &LocalMesh, tiling: &Tiling, rings: &Rings, rules: PatchRules) -> Self {
+        let own = if rules.seeker == Seeker::Tracers { &tiling.elements[..] } else { &[] };
+        let centre = |patch: usize| own.get(patch).copied().unwrap_or(patch as u32);
         let unrolling = Unrolling { rings, is_planar: mesh.geometry != Geometry::Sphere };
         let links = Vec::from_iter((0..rings.element_ids.len()).map(|element| unrolling.links(element)));
         let mut patches = Self { starts: vec![0], ..Self::default() };
         // For each element, where its images are in the present patch.
         let mut places = vec![Vec::new(); links.len()];
-        for &centre in &tiling.elements {
+        for centre in (0..rings.ends[rules.centres]).map(centre) {
             let mut members = vec![Image { element: centre, shift: [0.0; 2] }];
             places[centre as usize].push(0);
             let find = |image: Image, members: &[Image], places: &[Vec<usize>]| {
@@ -59,7 +89,7 @@ impl Patches {
                     .find(|&place| unrolling.are_one(members[place], image))
             };
             let mut outermost = 0..1;
-            for _ in 0..depth {
+            for _ in 0..rules.depth {
                 for member in outermost.clone() {
                     for &link in &links[members[member].element as usize].at_corners {
                         let image = unrolling.moved(link, members[member].shift);

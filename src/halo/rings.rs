@@ -12,8 +12,11 @@ use crate::parallel::Communicator;
 /// Elements are numbered through the rank's own, in the mesh's order, and then through the rings.
 #[derive(Default)]
 pub struct Rings {
-    /// The global number of each.
+    /// The elements up to each ring's end, starting with the rank's own.
+    pub ends: Vec<usize>,
+    /// The global number of each, and its rank.
     pub element_ids: Vec<u64>,
+    pub ranks: Vec<usize>,
     pub corners: Vec<[[f64; 3]; 4]>,
     /// The global number of the element across each side, or [`WALL`](Self::WALL).
     pub across: Vec<[u64; 4]>,
@@ -26,8 +29,8 @@ pub struct Rings {
     pub homes: Vec<u32>,
     /// The nodes that only the rings have. Their rows follow one another from [`first_row`](Self::first_row).
     pub nodes: usize,
-    /// The exchange that fills those rows.
-    pub route: Route,
+    /// The exchanges that fill those rows: of the first ring, of the first two, and so on.
+    pub routes: Vec<Route>,
 }
 
 /// What its owner knows of an element.
@@ -95,20 +98,21 @@ impl Rings {
 
     /// Collective.
     pub fn new(mesh: &LocalMesh, tiling: &Tiling, depth: usize, ranks: &Communicator) -> Self {
-        let (accounts, numbers) = learn(mesh, depth, ranks);
-        let mut rings = Self { neighbour_starts: vec![0], ..Self::default() };
+        let (accounts, numbers, ends) = learn(mesh, depth, ranks);
+        let mut rings = Self { neighbour_starts: vec![0], ends, ..Self::default() };
         let mut rows: HashMap<u64, u32> =
             mesh.nodes.iter().map(|node| node.id).zip(tiling.node_rows.iter().copied()).collect();
-        let mut wanted: BTreeMap<usize, Vec<u64>> = BTreeMap::new();
-        for account in &accounts {
+        // Each node with the first element that has it.
+        let mut foreign: Vec<(usize, u64)> = Vec::new();
+        for (element, account) in accounts.iter().enumerate() {
             let row = |id: u64| {
                 *rows.entry(id).or_insert_with(|| {
-                    wanted.entry(account.rank).or_default().push(id);
-                    rings.nodes += 1;
-                    (Self::first_row(mesh.nodes.len()) + rings.nodes - 1) as u32
+                    foreign.push((element, id));
+                    (Self::first_row(mesh.nodes.len()) + foreign.len() - 1) as u32
                 })
             };
             let nodes = account.node_ids.map(row);
+            rings.ranks.push(account.rank);
             rings.element_nodes.push(nodes);
             rings.element_ids.push(account.id);
             rings.corners.push(account.corners);
@@ -121,21 +125,33 @@ impl Rings {
         rings.homes =
             tiling.nodes.iter().map(|node| *home(node).expect("a node has an element here")).collect();
 
-        let asked = ranks.swap_lists(&wanted);
-        for peer in BTreeSet::from_iter(wanted.keys().chain(asked.keys())) {
-            let [send, receive] =
-                [&asked, &wanted].map(|lists| lists.get(peer).into_iter().flatten().map(|id| rows[id]));
-            rings.route.add(*peer as u32, send, receive);
+        rings.nodes = foreign.len();
+        for &end in &rings.ends[1..] {
+            let (mut wanted, mut route) = (BTreeMap::<usize, Vec<u64>>::new(), Route::default());
+            for &(element, id) in foreign.iter().take_while(|&&(element, _)| element < end) {
+                wanted.entry(rings.ranks[element]).or_default().push(id);
+            }
+            let asked = ranks.swap_lists(&wanted);
+            for peer in BTreeSet::from_iter(wanted.keys().chain(asked.keys())) {
+                let [send, receive] =
+                    [&asked, &wanted].map(|lists| lists.get(peer).into_iter().flatten().map(|id| rows[id]));
+                route.add(*peer as u32, send, receive);
+            }
+            rings.routes.push(route);
         }
         rings
     }
 }
 
-/// The rank's elements and those of its rings, and the number of each by its global one. Collective.
-fn learn(mesh: &LocalMesh, depth: usize, ranks: &Communicator) -> (Vec<Account>, HashMap<u64, u32>) {
+/// The rank's elements and those of its rings, the number of each by its global one, and where the rings end. Collective.
+fn learn(
+    mesh: &LocalMesh,
+    depth: usize,
+    ranks: &Communicator,
+) -> (Vec<Account>, HashMap<u64, u32>, Vec<usize>) {
     let mut accounts = Vec::from_iter(mesh.elements.iter().map(|element| Account::of(element, mesh)));
     let mut numbers: HashMap<u64, u32> = accounts.iter().map(|account| account.id).zip(0..).collect();
-    let mut outermost = 0..accounts.len();
+    let (mut outermost, mut ends) = (0..accounts.len(), vec![accounts.len()]);
     for _ in 0..depth {
         let around = accounts[outermost].iter().flat_map(|account| &account.neighbours);
         let mut wanted: BTreeMap<usize, Vec<u64>> = BTreeMap::new();
@@ -152,7 +168,8 @@ fn learn(mesh: &LocalMesh, depth: usize, ranks: &Communicator) -> (Vec<Account>,
             accounts.extend(std::iter::from_fn(|| Account::read(&mut words, rank)));
         }
         outermost = first..accounts.len();
+        ends.push(accounts.len());
         numbers.extend(accounts[first..].iter().map(|account| account.id).zip(first as u32..));
     }
-    (accounts, numbers)
+    (accounts, numbers, ends)
 }

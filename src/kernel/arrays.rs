@@ -13,6 +13,8 @@ pub enum Space {
     Slots,
     /// So many entries of a list, such as the points of an output grid.
     List(usize),
+    /// Up to so many entries of the list whose length changes. A row has one for each lane.
+    Roster(usize),
     /// One row, which holds for all columns.
     Uniform,
     /// Each term at each point of each element.

@@ -140,6 +140,8 @@ pub enum Operation {
 
     Flag,
     Alarm(u16),
+    /// The same, with a number in the place of the node's.
+    AlarmAbout(u16),
     /// Leaves the loop unless the mask holds.
     LeaveUnless,
 }

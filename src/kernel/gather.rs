@@ -2,7 +2,7 @@
 
 use super::arrays::{Field, Integers, Surface};
 use super::point::Point;
-use super::real::Int;
+use super::real::{Int, Mask, Real};
 
 /// A point that can read any row of an array that its kernel does not write.
 ///
@@ -23,6 +23,13 @@ pub trait Gather: Point {
     fn gather_here(self, field: Field, row: Int<Self::R>) -> Self::R {
         self.gather(field, row, self.index())
     }
+
+    /// An entry of the roster, whose place is a whole number.
+    #[inline(always)]
+    fn gather_entry(self, field: Field, entry: Self::R) -> Self::R {
+        let row = (entry * (field.levels() as f64).recip()).truncated();
+        self.gather(field, row, entry.truncated() - row * field.levels() as i32)
+    }
 }
 
 /// Work on each level of each row by itself. Unlike a column's phase, it can keep values for all tracers.
@@ -33,4 +40,7 @@ pub trait PointKernel: Send + Sync + 'static {
 /// One level of a node or of a list's entry, which waits for no other.
 pub trait FreePoint: Gather {
     fn tracers(self) -> impl Iterator<Item = Self>;
+
+    /// Reports trouble with the thing that has this number, which is not negative.
+    fn alarm_about(self, code: u16, number: Int<Self::R>, condition: Mask<Self::R>);
 }

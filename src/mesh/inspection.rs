@@ -9,6 +9,7 @@ use super::geometry::MeshSize;
 use super::local::Geometry;
 use super::statistics::Extent;
 use super::vector::{cross, norm, spherical_area, subtract};
+use super::zones::{Zones, zones};
 use super::{formats, partition};
 use crate::error::Result;
 use crate::parallel::Communicator;
@@ -78,6 +79,11 @@ impl Inspection {
 
     pub fn write_vtk(&self, out: &mut dyn Write) -> std::io::Result<()> {
         formats::vtk::write(out, &self.mesh.raw, &self.part_of)
+    }
+
+    /// Each part's, with so many layers in the safe zone and in the buffer.
+    pub fn zones(&self, layers: [u32; 2]) -> Vec<Zones> {
+        zones(&self.mesh, &self.part_of, self.parts, layers)
     }
 
     pub fn describe(&self) -> MeshReport {

@@ -61,6 +61,13 @@ pub const fn point_weight(point: usize) -> f64 {
     WEIGHTS[point % NP] * WEIGHTS[point / NP]
 }
 
+/// The weights of a line's points in the cubic through them.
+pub fn lagrange_basis(x: f64) -> [f64; NP] {
+    std::array::from_fn(|i| {
+        (0..NP).filter(|&j| j != i).map(|j| (x - NODES[j]) / (NODES[i] - NODES[j])).product()
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use approx::assert_abs_diff_eq;

@@ -104,6 +104,16 @@ impl Communicator {
         least as usize
     }
 
+    /// The same for each of some values.
+    pub fn least_of_each(&self, own: Vec<u64>) -> Vec<u64> {
+        let Some(group) = self.group() else { return own };
+        let mut least = vec![0; own.len()];
+        self.profiled(Operation::Allreduce, Flow::AllToAll, size_of_val(&own[..]), || {
+            group.all_reduce_into(&own[..], &mut least[..], SystemOperation::min());
+        });
+        least
+    }
+
     /// Every rank's values, in rank order. All ranks pass equally many.
     pub fn all_gather<T: Pod>(&self, values: &[T]) -> Vec<T> {
         let Some(group) = self.group() else { return values.to_vec() };

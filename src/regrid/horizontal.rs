@@ -29,15 +29,26 @@ impl Remapper {
         world: &Communicator,
     ) -> Result<(Self, Vec<Claim>)> {
         let claims = match targets {
+            // They are the root's until a record says where they are.
+            Targets::Parcels(count) => {
+                let owned = Vec::from_iter((0..count as u32).filter(|_| world.is_root()));
+                return Ok((Self::owning(targets, &owned), Vec::new()));
+            }
             Targets::Native(_) => owned_nodes(mesh),
             _ => locate::owned(&targets, mesh, radius, world),
         };
-        let (bands, owned) = (targets.bands(), Vec::from_iter(claims.iter().map(|claim| claim.target)));
-        let shares = bands.iter().map(|band| share_of(&owned, band)).collect();
-        check_owners(&owned, &bands, targets.may_have_holes(mesh), world)?;
+        let owned = Vec::from_iter(claims.iter().map(|claim| claim.target));
+        check_owners(&owned, &targets.bands(), targets.may_have_holes(mesh), world)?;
+        Ok((Self::owning(targets, &owned), claims))
+    }
+
+    /// For a rank that has these targets, in rising order.
+    pub fn owning(targets: Targets, owned: &[u32]) -> Self {
+        let bands = targets.bands();
+        let shares = bands.iter().map(|band| share_of(owned, band)).collect();
         let stretches = owned.chunk_by(|before, after| before + 1 == *after);
         let owned = stretches.map(|stretch| stretch[0]..stretch[0] + stretch.len() as u32).collect();
-        Ok((Self { targets, bands, owned, shares }, claims))
+        Self { targets, bands, owned, shares }
     }
 }
 

@@ -3,11 +3,9 @@
 use std::ops::Range;
 
 use super::Targets;
-use crate::mesh::{Element, Geometry, LocalMesh};
+use crate::mesh::{Element, Geometry, LocalMesh, SLACK};
 use crate::parallel::Communicator;
 
-/// An element holds the points this far outside its square [−1, 1]², so that rounding opens no gaps.
-const SLACK: f64 = 1e-8;
 /// A point this near an element's edge may be held by a neighbour too.
 const NEAR_EDGE: f64 = 1e-4;
 

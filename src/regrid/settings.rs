@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::transport::parcels::Batch;
+
 /// Where a stream's values lie. Positions are in degrees; on a plane, longitude stands for x and
 /// latitude for y, in metres. With a mesh file, latitudes have not been checked against ±90°.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +25,8 @@ pub enum Grid {
         size: Option<GridSize>,
     },
     Stations(Vec<Station>),
+    /// Wherever these then are.
+    Parcels(Batch),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

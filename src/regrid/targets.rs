@@ -36,6 +36,7 @@ pub enum Targets {
     Stations(Vec<Station>),
     /// The mesh's own columns, so many of them.
     Native(usize),
+    Parcels(usize),
 }
 
 impl Targets {
@@ -47,6 +48,7 @@ impl Targets {
         };
         match *grid {
             Grid::Native => Ok(Self::Native(domain.nodes as usize)),
+            Grid::Parcels(batch) => Ok(Self::Parcels(batch.count)),
             Grid::Stations(ref stations) => {
                 stations.iter().try_for_each(|station| check_latitude(station.lat))?;
                 Ok(Self::Stations(stations.clone()))
@@ -92,13 +94,14 @@ impl Targets {
         match self {
             Self::Grid { east, north, .. } => east.len() * north.len(),
             Self::Stations(stations) => stations.len(),
-            Self::Native(columns) => *columns,
+            Self::Native(count) | Self::Parcels(count) => *count,
         }
     }
 
     /// Whether a target may lie outside the mesh.
     pub fn may_have_holes(&self, mesh: &LocalMesh) -> bool {
-        !matches!(self, Self::Native(_)) && (mesh.has_walls || mesh.geometry != Geometry::Sphere)
+        !matches!(self, Self::Native(_) | Self::Parcels(_))
+            && (mesh.has_walls || mesh.geometry != Geometry::Sphere)
     }
 
     /// Targets in a row of the file; 1 where they form a list.
@@ -120,7 +123,7 @@ impl Targets {
             Self::Stations(stations) => {
                 [stations.iter().map(|at| at.lon).collect(), stations.iter().map(|at| at.lat).collect()]
             }
-            Self::Native(_) => [Vec::new(), Vec::new()],
+            Self::Native(_) | Self::Parcels(_) => [Vec::new(), Vec::new()],
         }
     }
 

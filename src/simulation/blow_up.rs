@@ -52,6 +52,13 @@ impl Simulation {
     }
 
     fn describe(&self, step: u64, Alarm { code, node_id, level }: Alarm) -> Error {
+        if code == BlowUp::PARCEL {
+            return Error::run(format!(
+                "the run stopped by step {step} ({}): parcel {node_id} crossed more rings of elements in one step than \
+                 parcel_halo allows; raise that, or shorten tstep if the wind is blowing up",
+                self.time_at(step)
+            ));
+        }
         let mesh = &self.mesh;
         let node = &mesh.nodes[mesh.nodes.partition_point(|node| node.id < node_id)];
         let place = format!("level {}, {}", level + 1, place_of(node, mesh, self.settings.planet.radius));

@@ -42,8 +42,9 @@ fn prognostics(model: &Model) -> Vec<(Quantity, Field)> {
 }
 
 /// What a checkpoint keeps of the present state.
-pub fn state(simulation: &Simulation) -> State {
-    let Simulation { model, settings, baseline, step, .. } = simulation;
+pub fn state(simulation: &mut Simulation) -> State {
+    let (parcels, release) = simulation.saved_parcels().unzip();
+    let Simulation { model, settings, baseline, step, .. } = &*simulation;
     let (planar, axis) =
         (model.core.parameters.is_planar(), Dimension::fixed("lev", model.core.parameters.levels.count()));
     let saved = |quantity: Quantity, launches: &[Launch], field, is_read| {
@@ -66,7 +67,9 @@ pub fn state(simulation: &Simulation) -> State {
     assert_eq!(fields.len(), checkpoint_fields(settings, false), "a snapshot has room for each field");
     let scalars =
         [(initial_mass(settings), vec![baseline.mass]), (FIRST_CYCLE, baseline.first_cycle.clone())];
-    State { step: *step, fields, scalars: scalars.map(|(name, values)| (name.to_owned(), values)).into() }
+    let scalars =
+        scalars.map(|(name, values)| (name.to_owned(), values)).into_iter().chain(release).collect();
+    State { step: *step, fields, scalars, parcels }
 }
 
 /// Loads the state, and proves the rest of the file whole. A continued run also takes over the step and the baseline of its drifts.

@@ -2,12 +2,13 @@
 
 use crate::backend::{Device, Launch, Program};
 use crate::cases::InitialState;
-use crate::dynamics::Action::{Balance, Observe, Run, RunForOmega, SetTime};
+use crate::dynamics::Action::{Balance, HandOver, Observe, Run, RunAtRelease, RunForOmega, SetTime};
 use crate::dynamics::settings::{Clock, ForcingInterval};
 use crate::dynamics::{Action, Dycore, DynamicsSteps, Flow, Moment, Parameters, TimedTable, remap};
 use crate::fields::Derived;
 use crate::physics::{Forcing, PhysicsSettings};
 use crate::transport::eulerian;
+use crate::transport::parcels::{ParcelSettings, Parcels};
 use crate::transport::semi_lagrangian::TracerStep;
 
 /// From one vertical remap of the tracers to the next.
@@ -19,6 +20,7 @@ pub struct Cycle {
     pub steps: DynamicsSteps,
     transport: Vec<Action>,
     pub semi_lagrangian: Option<TracerStep>,
+    pub parcels: Option<Parcels>,
     pub remap: Launch,
     timed_tables: Vec<TimedTable>,
 }
@@ -29,6 +31,7 @@ impl Cycle {
         core: &Dycore,
         case: &dyn InitialState,
         physics: &PhysicsSettings,
+        parcels: Option<&ParcelSettings>,
         derived: &mut Derived,
     ) -> Self {
         let Parameters { clock, dynamics, tracers, .. } = core.parameters;
@@ -40,7 +43,8 @@ impl Cycle {
             timed_tables.extend(tables.into_iter().flatten());
             Flow { imposition, vertical_outflow }
         });
-        let steps = DynamicsSteps::declare(program, core, flow);
+        let steps = DynamicsSteps::declare(program, core, flow.clone());
+        let parcels = parcels.map(|settings| Parcels::declare(program, core, flow.as_ref(), settings));
         let semi_lagrangian = tracers
             .semi_lagrangian
             .filter(|_| tracers.count > 0)
@@ -63,6 +67,7 @@ impl Cycle {
             steps,
             transport,
             semi_lagrangian,
+            parcels,
             remap,
             timed_tables,
         };
@@ -110,6 +115,9 @@ impl Cycle {
                     _ => visit(action),
                 }
             }
+            if let Some(parcels) = &self.parcels {
+                parcels.actions(taken, steps, taken.is_multiple_of(between_remaps)).for_each(&mut visit);
+            }
             let transport = self.transport.iter().copied().filter(|_| taken.is_multiple_of(substeps));
             if split.is_none() {
                 transport.clone().for_each(&mut visit);
@@ -139,9 +147,9 @@ impl Cycle {
         for with_omega in [false, true] {
             let mut stretch = Vec::new();
             self.each_action(intervals, substeps, with_omega, &mut |_, action| match action {
-                Run(launch) | RunForOmega(launch) => stretch.push(launch),
+                Run(launch) | RunForOmega(launch) | RunAtRelease(launch) => stretch.push(launch),
                 Observe(_) => program.check_order(stretch.drain(..)),
-                SetTime { .. } | Balance => {}
+                SetTime { .. } | Balance | HandOver => {}
             });
         }
     }
@@ -162,6 +170,12 @@ impl Cycle {
             }
             match action {
                 Run(launch) | RunForOmega(launch) => device.run(launch),
+                RunAtRelease(launch) => self
+                    .parcels
+                    .iter()
+                    .filter(|parcels| parcels.release_step == step)
+                    .for_each(|_| device.run(launch)),
+                HandOver => self.parcels.iter().for_each(|parcels| parcels.lodging.hand_over(device)),
                 SetTime { steps_left } => {
                     let time = (step + 1) as f64 * self.clock.tstep - steps_left * self.clock.tstep;
                     self.timed_tables.iter().for_each(|table| table.set(device, time));

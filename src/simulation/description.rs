@@ -7,7 +7,7 @@ use super::settings::Settings;
 use super::wording::counted;
 use crate::diagnostics::model_time;
 use crate::dynamics::settings::Fixer;
-use crate::dynamics::stability::Limit;
+use crate::dynamics::stability::{CLOSE_MARGIN, Limit};
 use crate::dynamics::{Clock, Dissipation, Parameters, sponge_strength};
 use crate::error::Result;
 use crate::kernel::Precision;
@@ -97,6 +97,20 @@ fn transport_line(parameters: &Parameters, mesh: &MeshFacts) -> Option<String> {
     ))
 }
 
+fn parcels_line(settings: &Settings, clock: &Clock, mesh: &MeshFacts) -> Option<String> {
+    let parcels = settings.parcels.as_ref()?;
+    let origin = parcels
+        .file
+        .as_ref()
+        .map_or("spread evenly by mass".into(), |path| format!("from {}", path.display()));
+    Some(format!(
+        "{} {origin}; a halo of {} allows winds of up to about {} m/s",
+        parcels.batch.count,
+        counted(parcels.halo, "ring"),
+        rounded(mesh.stability.reach(parcels.halo) / clock.tstep)
+    ))
+}
+
 fn viscosity_line(settings: &Settings, dissipation: &Dissipation) -> Option<String> {
     let (form, units) = match dissipation.scaling {
         0.0 => ("constant".to_owned(), "m⁴/s"),
@@ -128,7 +142,7 @@ fn idle_leapfrog_notice(parameters: &Parameters, limits: &[Limit]) -> Option<Str
         format!(
             "leapfrog_substeps = {substeps} saves time only with a step near {}; take fewer, or lengthen the step and let \
              the dissipation and the tracers bear that",
-            seconds(rounded(0.9 * waves.longest))
+            seconds(rounded(CLOSE_MARGIN * waves.longest))
         )
     })
 }
@@ -166,6 +180,7 @@ impl Description {
             ("Time", time_line(settings, clock)),
         ];
         lines.extend(transport_line(parameters, mesh).map(|line| ("Transport", line)));
+        lines.extend(parcels_line(settings, clock, mesh).map(|line| ("Parcels", line)));
         lines.extend(viscosity_line(settings, &parameters.dissipation).map(|line| ("Viscosity", line)));
         lines.extend(limits.iter().map(|limit| ("Stable step", limit_line(limit))));
         lines.extend(history.into_iter().map(|stream| ("History", stream)));

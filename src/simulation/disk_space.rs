@@ -8,6 +8,7 @@ use crate::dynamics::Clock;
 use crate::error::Result;
 use crate::regrid::Domain;
 use crate::storage;
+use crate::transport::parcels::SAVED;
 
 /// A file's account of itself: in all, and for each variable.
 const BYTES_OF_HEADER: u64 = 16_000;
@@ -20,12 +21,13 @@ const RECORDS_PER_CHUNK: u64 = 128;
 pub fn describe(settings: &Settings, clock: &Clock, domain: Domain) -> Result<String> {
     let (nlev, tracers) = (settings.levels.count(), settings.tracers.count);
     let streams = storage::active_streams(&settings.history, clock, domain)?;
-    let sums = storage::history_bytes(&streams, nlev, domain, 1).planes_of_sums;
+    let sums = storage::history_bytes(&streams, nlev, domain, 1, false).planes_of_sums;
     let checkpoint = |is_lean: bool| {
         // Some of the fields are surfaces, and so are the coordinates and the area.
         let surfaces = 2 + settings.rain_variables().count() as u64;
         let fields = checkpoint_fields(settings, is_lean) as u64;
         8 * domain.nodes * ((fields - surfaces) * nlev as u64 + surfaces + 3 + sums)
+            + 8 * (SAVED.len() * settings.parcels.as_ref().map_or(0, |parcels| parcels.batch.count)) as u64
             + BYTES_OF_HEADER
             + BYTES_PER_VARIABLE * fields
     };

@@ -1,6 +1,7 @@
 //! The files that a run starts from. `run` and `check` both open them here, so they refuse the same.
 
 use super::model::Model;
+use super::parcels::FirstParcels;
 use super::settings::Settings;
 use super::surfaces::Surfaces;
 use crate::error::{Error, Result};
@@ -24,6 +25,7 @@ pub struct Inputs {
     pub atmosphere: Option<Atmosphere>,
     /// With the records that the run starts between.
     pub feed: Feed,
+    pub parcels: Option<FirstParcels>,
 }
 
 impl Inputs {
@@ -56,7 +58,9 @@ impl Inputs {
             check_levels_under(&surface_pressure, run)?;
         }
         run.world.agree(feed.fetch(first_step as f64 * run.clock.tstep))?;
-        Ok(Self { checkpoint, surface_geopotential, surface_pressure, atmosphere, feed })
+        let parcels =
+            FirstParcels::find(settings.parcels.as_ref(), run, checkpoint.as_ref(), &surface_pressure)?;
+        Ok(Self { checkpoint, surface_geopotential, surface_pressure, atmosphere, feed, parcels })
     }
 }
 

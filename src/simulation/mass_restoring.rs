@@ -24,7 +24,8 @@ pub struct Restored {
 pub struct MassRestoring {
     launch: Launch,
     gains: Gains,
-    steps_per_cycle: u64,
+    /// In steps.
+    pub period: u64,
     /// Whether the equations keep the mass of the dry air, and of each tracer.
     keeps_air: bool,
     keeps_tracers: Vec<bool>,
@@ -51,30 +52,20 @@ impl MassRestoring {
             tracers: (!keeps_tracers.is_empty()).then(|| program.tracer_table("gain of a tracer", levels)),
         };
         let Parameters { clock, dynamics, dissipation, .. } = *parameters;
-        let passes =
-            STEPS.next_multiple_of(clock.steps_per_cycle()) as usize * dissipation.tracer_subcycles.max(1);
+        let period = STEPS.next_multiple_of(clock.steps_per_cycle());
+        let passes = period as usize * dissipation.tracer_subcycles.max(1);
         Some(Self {
             most: passes as f64 * Precision::Single.epsilon(),
             has_met_more: false,
             launch: program.column("mass_restoring", gains),
             gains,
-            steps_per_cycle: clock.steps_per_cycle(),
+            period,
             // A prescribed wind sets Eulerian layers anew at each step.
             keeps_air: !dynamics.prescribed_wind || dynamics.prescribed_continuity || clock.rsplit > 0,
             moist: parameters.tracers.moist,
             restored: Restored { air: 0.0, tracers: vec![0.0; keeps_tracers.len()] },
             keeps_tracers,
         })
-    }
-
-    /// Before the cycle that starts at this step. The second has one too, so that short checks meet it.
-    pub fn is_due(&self, step: u64) -> bool {
-        step == self.steps_per_cycle || (step > 0 && step.is_multiple_of(self.period()))
-    }
-
-    /// In steps.
-    pub fn period(&self) -> u64 {
-        STEPS.next_multiple_of(self.steps_per_cycle)
     }
 
     /// `now` is the budget of the present state. The first change that is too large to be rounding's gives a notice.

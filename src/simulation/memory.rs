@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::mesh::MeshSize;
 use crate::regrid::Domain;
 use crate::storage::{self, ROUTED_SLABS, SLAB_VALUES};
+use crate::transport::parcels::parcels_held;
 
 /// The mesh, its halo plan and what building them takes, on the host and on a GPU.
 const HOST_BYTES_PER_ELEMENT: u64 = 4500;
@@ -16,6 +17,8 @@ const BYTES_PER_MEMBER: u64 = 48;
 const BYTES_PER_RECORDED_VALUE: u64 = 400;
 /// What a tracer costs on the smallest mesh, beyond those: measured, from 100 tracers to 600.
 const BYTES_PER_TRACER: u64 = 120 << 10;
+/// A parcel on its way to a checkpoint.
+const BYTES_PER_PARCEL: u64 = 180;
 /// The mesh alone, at the peak of its building.
 const MESH_BYTES_PER_ELEMENT: u64 = 2800;
 /// The fields that the host holds while it makes the initial state.
@@ -72,7 +75,7 @@ impl MemoryNeed {
         let field = (shape.nodes * shape.levels * size_of::<f64>()) as u64;
         // The rings' tracers, going out and coming in.
         let messages = (2 * shape.ring_nodes * shape.levels * (shape.tracers + 1) * size_of::<f64>()) as u64;
-        let tables = BYTES_PER_MEMBER * shape.patch_members as u64
+        let tables = BYTES_PER_MEMBER * shape.patch_members.iter().sum::<usize>() as u64
             + BYTES_PER_TRACER * shape.tracers as u64
             + BYTES_PER_RECORDED_VALUE * program.recorded_values() as u64;
         let host =
@@ -110,7 +113,7 @@ impl MemoryNeed {
     ) -> Result<Self> {
         let (nlev, streams) =
             (settings.levels.count(), storage::active_streams(&settings.history, clock, domain)?);
-        let history = storage::history_bytes(&streams, nlev, domain, ranks);
+        let history = storage::history_bytes(&streams, nlev, domain, ranks, self.device > 0);
         let arena = history.arena + if snapshots.of_records { history.snapshots } else { 0 };
         let planes =
             (checkpoint_fields(settings, settings.restart.is_lean) * nlev) as u64 + history.planes_of_sums;
@@ -125,10 +128,20 @@ impl MemoryNeed {
         // The first two records of data wait on the host, and then the next.
         let data: usize = settings.formulas.data.iter().map(|shape| 3 * shape.levels.len().max(1)).sum();
         let [initial, data] = [initial, data].map(|planes| 8 * planes as u64 * domain.nodes / ranks as u64);
+        let parcels = settings.parcels.as_ref().map_or(0, |parcels| parcels.batch.count);
+        let listed = settings.parcels.iter().filter_map(|parcels| parcels.file.as_ref()?.metadata().ok());
         let [on_host, on_gpu] = if self.device == 0 { [arena, 0] } else { [0, arena] };
         Ok(Self {
-            host: self.host + on_host + history.host + checkpoint.max(initial) + data,
-            more_on_writer: self.more_on_writer + history.more_on_writer + slabs,
+            host: self.host
+                + on_host
+                + history.host
+                + checkpoint.max(initial)
+                + data
+                + BYTES_PER_PARCEL * parcels_held(parcels, ranks, false) as u64,
+            more_on_writer: self.more_on_writer
+                + history.more_on_writer
+                + slabs
+                + listed.map(|file| file.len()).sum::<u64>(),
             device: self.device + on_gpu,
         })
     }

@@ -2,6 +2,7 @@
 
 mod blow_up;
 mod checkpoint;
+mod chores;
 mod console;
 mod cycle;
 mod description;
@@ -14,6 +15,7 @@ mod mass_restoring;
 mod memory;
 mod mesh_facts;
 mod model;
+mod parcels;
 mod preview;
 mod report;
 mod running;

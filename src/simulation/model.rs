@@ -14,6 +14,8 @@ use crate::kernel::Table;
 use crate::mesh::{Geometry, LocalMesh, MeshSize, MeshSource};
 use crate::parallel::Communicator;
 use crate::storage::{HistorySettings, Recorder, Recording};
+use crate::transport::parcels::{ParcelSettings, parcels_held};
+use crate::transport::semi_lagrangian::patch_rules;
 
 pub struct Model {
     pub core: Dycore,
@@ -63,7 +65,14 @@ impl Model {
             settings.formulas.compile(geometry != Geometry::Sphere).expect("the mesh suits the formulas");
         let mut derived = Derived::declare(&mut program, &core, formulas, &settings.formulas.data);
         let initial_formulas = InitialFormulas::declare(&mut program, &mut derived);
-        let cycle = Cycle::declare(&mut program, &core, case.as_ref(), &settings.physics, &mut derived);
+        let cycle = Cycle::declare(
+            &mut program,
+            &core,
+            case.as_ref(),
+            &settings.physics,
+            settings.parcels.as_ref(),
+            &mut derived,
+        );
         let mass_restoring = MassRestoring::declare(&mut program, &core, cycle.forcing.as_ref());
         let for_checkpoints = [Variable::Ps, Variable::Geos, Variable::T];
         let for_initial_states = [Variable::Zeta];
@@ -78,7 +87,7 @@ impl Model {
         let tendencies = cycle.forcing.as_ref().map(|forcing| forcing.tendencies);
         let water_tracers = if settings.rains() { settings.physics.water_tracers() } else { 0 };
         let diagnostics = Diagnostics::declare(&mut program, &core, &mut derived, tendencies, water_tracers);
-        let recorder = Recorder::declare(&mut program, &mut derived, recording);
+        let recorder = Recorder::declare(&mut program, &mut derived, recording, cycle.parcels.as_ref());
         let clocks = [derived.atmosphere.time, derived.atmosphere.rounded_time];
         let clocks = clocks.into_iter().filter(|&clock| program.is_read(clock)).collect();
         (
@@ -121,16 +130,21 @@ impl Model {
         let elements = mesh.elements.div_ceil(ranks as u64) as usize;
         let tile_size = expected_tile_size(&settings.execution, elements, settings.levels.count(), threads);
         // What history takes depends on its grids, and is estimated apart.
-        let without_history =
+        let mut without_history =
             Settings { history: HistorySettings { streams: Vec::new() }, ..settings.clone() };
+        if let Some(parcels) = &mut without_history.parcels {
+            parcels.batch.count = parcels_held(parcels.batch.count, ranks, threads.is_none());
+        }
         let shape =
             Shape::estimate(elements, tile_size, settings.levels.count(), settings.tracers.count, lanes)
                 .with_precision(settings.precision);
-        let halo =
-            settings.tracers.semi_lagrangian.filter(|_| shape.tracers > 0).map(|transport| transport.halo);
+        let of_tracers = settings.tracers.semi_lagrangian.filter(|_| shape.tracers > 0);
+        let patches = (of_tracers.map(|transport| patch_rules(transport.halo)).into_iter())
+            .chain(settings.parcels.as_ref().map(ParcelSettings::patch_rules));
+        let others = mesh.elements as usize - elements;
         Self::without_mesh(
             &without_history,
-            halo.map_or(shape, |halo| shape.with_rings(halo, mesh.elements as usize - elements)),
+            patches.fold(shape, |shape, rules| shape.with_patches(rules, others)),
         )
     }
 
@@ -151,6 +165,9 @@ impl Model {
         self.cycle.steps.settle(device, &self.core.parameters.levels, surface_geopotential);
         if let Some(transport) = &self.cycle.semi_lagrangian {
             transport.settle(device, mesh, &self.core.parameters.levels);
+        }
+        if let Some(parcels) = &mut self.cycle.parcels {
+            parcels.settle(device, mesh, &self.core.parameters.levels);
         }
         self.diagnostics.settle(device, mesh, ranks);
     }

@@ -66,7 +66,12 @@ impl Simulation {
 
     /// Advances one cycle.
     pub fn advance(&mut self, extras: Extras) {
-        self.restore_mass();
+        self.do_chores();
+        self.run_cycle(extras);
+    }
+
+    /// The same without the chores.
+    pub fn run_cycle(&mut self, extras: Extras) {
         let Self { model, device, step, baseline, .. } = self;
         let needs_baseline = baseline.first_cycle.is_empty();
         model.cycle.advance(device, *step, extras.omega, &mut |moment, device| {
@@ -82,25 +87,6 @@ impl Simulation {
         }
         *step += model.clock().steps_per_cycle();
         self.keep_time();
-    }
-
-    /// Whether the next cycle begins by restoring the mass.
-    pub fn restoring_is_due(&self) -> bool {
-        self.model.mass_restoring.as_ref().is_some_and(|restoring| restoring.is_due(self.step))
-    }
-
-    /// The steps between restorings of the mass, if there are any.
-    pub fn restoring_period(&self) -> Option<u64> {
-        self.model.mass_restoring.as_ref().map(|restoring| restoring.period())
-    }
-
-    fn restore_mass(&mut self) {
-        let is_due = self.restoring_is_due();
-        if let Some((now, restoring)) = is_due.then(|| self.budget()).zip(self.model.mass_restoring.as_mut())
-        {
-            let notice = restoring.restore(&mut self.device, &now, &self.baseline);
-            notice.filter(|_| self.ranks.is_root()).inspect(|notice| log::warn!("{notice}"));
-        }
     }
 
     /// Gives the kernels the time of the present step, and the data of that time.

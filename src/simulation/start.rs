@@ -102,8 +102,14 @@ impl Simulation {
         let recorded = settings.recorded();
         let run = settings.for_files(&recorded, model.clock(), &model.core.parameters.levels, &mesh, ranks);
         let opening = Instant::now();
-        let Inputs { checkpoint: restored, surface_geopotential, surface_pressure, atmosphere, feed } =
-            Inputs::open(&settings, &run, &model, search)?;
+        let Inputs {
+            checkpoint: restored,
+            surface_geopotential,
+            surface_pressure,
+            atmosphere,
+            feed,
+            parcels,
+        } = Inputs::open(&settings, &run, &model, search)?;
         let opening = opening.elapsed();
         let mut device = Device::new(hardware, program, plan, &mesh, &settings.execution, ranks)?;
         model.settle(&mut device, &mesh, ranks, &surface_geopotential);
@@ -132,6 +138,7 @@ impl Simulation {
             simulation.restart_seconds = (opening + restoring.elapsed()).as_secs_f64();
         }
         simulation.keep_time();
+        simulation.take_in(parcels);
         if restored.is_none() {
             simulation.initialise(atmosphere, &surface_geopotential, &surface_pressure)?;
         }

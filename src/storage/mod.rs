@@ -7,6 +7,7 @@ mod disk;
 mod history;
 mod keeping;
 mod output;
+mod parcel_places;
 mod record_file;
 mod run;
 mod series;
@@ -16,8 +17,8 @@ mod topography;
 mod transit;
 
 pub use checkpoint::{
-    Checkpoint, ROUTED_SLABS, Restart, RestartFile, SavedField, Search, Start, State, earlier_step,
-    has_own_checkpoint, numbered_name, read_restart,
+    Checkpoint, ROUTED_SLABS, Restart, RestartFile, SavedField, SavedParcels, Search, Start, State,
+    earlier_step, has_own_checkpoint, numbered_name, read_restart,
 };
 pub use disk::{json, refuse_to_replace_data, write_whole};
 pub use history::{

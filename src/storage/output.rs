@@ -126,9 +126,12 @@ impl Output {
         };
         let step = continued.map_or(0, Checkpoint::step);
         output.trust(device, step)?;
-        // The records of the step that a run continues from are written already.
-        let due =
-            if continued.is_some() { StreamsDue::default() } else { StreamsDue::at(0, sources.recorder) };
+        // The records of the step that a run continues from are written already, unless parcels set out there.
+        let due = match continued.map(Checkpoint::parcels) {
+            None => StreamsDue::at(0, sources.recorder),
+            Some(None) => StreamsDue::of_parcels(sources.recorder),
+            Some(Some(_)) => StreamsDue::default(),
+        };
         output.take_history(device, step, due)?;
         if let (Some(figures), None) = (sources.figures, continued) {
             output.add_figures(0, figures);

@@ -20,6 +20,7 @@ mod mesh;
 mod nvrtc;
 mod other_tools;
 mod own_data;
+mod parcels;
 mod pinned;
 mod profile;
 mod rain;

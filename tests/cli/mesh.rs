@@ -60,3 +60,17 @@ fn bad_input_ends_every_rank_with_one_message_and_writes_nothing() {
         assert!(!sandbox.path("a.vtk").exists());
     }
 }
+
+#[test]
+fn safe_zones_and_buffers_are_counted_with_an_empty_part_and_one_in_pieces() {
+    let sandbox = &Sandbox::new();
+    sandbox.write("cube.cpn", "20\n10 0\n20 2\n");
+    let text = printed(sandbox, 2, &[CUBE, "--partition", "cube.cpn", "--safe", "0", "--buffer", "3"]);
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(text.contains("the whole mesh in 2"), "{text}");
+    assert!(text.ends_with("buffer other parts 0 4 4 6 1 1 0 0 0 0 2 2 2 6 1"), "{text}");
+    sandbox
+        .isobar(["mesh", CUBE, "--safe", "2", "--buffer", "1"])
+        .exits(2)
+        .complains_once("must be at least --safe 2");
+}

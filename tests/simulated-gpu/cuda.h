@@ -51,6 +51,8 @@ template <class A, class B> inline auto max(A a, B b) -> decltype(a + b) { retur
 template <class T> inline T __ldg(const T* address) { return *address; }
 template <class T> inline T __ldcg(const T* address) { return *address; }
 inline void atomicAdd(u64* total, u64 term) { *total += term; }
+inline void atomicAdd(unsigned* total, unsigned term) { *total += term; }
+inline unsigned atomicSub(unsigned* total, unsigned term) { return (*total -= term) + term; }
 inline void atomicMin(u64* least, u64 value) { *least = min(*least, value); }
 
 // Each place in the source at which threads meet has a number of its own.

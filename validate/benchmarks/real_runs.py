@@ -1,6 +1,6 @@
 """Times whole runs with output against the bare step, for the table in docs/performance.md.
 
-    python3 validate/benchmarks/real_runs.py gpu climate cpu
+    python3 validate/benchmarks/real_runs.py gpu parcels climate cpu
 
 Run it on an idle machine. `gpu` takes a minute and writes 3 GB under $TMPDIR. `climate` is the 1,200 days of
 held-suarez-ne30.nl, which take minutes on a GPU. `cpu` takes two minutes.
@@ -29,6 +29,7 @@ MAPS = (
 STATIONS = (
     "output_frequency=2 output_grid=stations output_stations1=8.55,47.37,-105.27,40.01 output_float32=T"
 )
+MILLION = "parcel_count=1000000 parcel_frequency"
 
 # Each table's config and device, and its rows.
 TABLES = {
@@ -43,6 +44,15 @@ TABLES = {
             "Hourly maps on 3 pressure levels": f"ndays=2 {MAPS}",
             "Two stations every cycle": f"ndays=2 {STATIONS}",
             "A checkpoint every 4 days": "ndays=12 restartfreq=4",
+        },
+    ),
+    "parcels": (
+        "bench/gpu-ne30-q0.nl",
+        "gpu",
+        {
+            "No parcels": "ndays=12",
+            "A million, recorded daily": f"ndays=12 {MILLION}=288",
+            "A million, hourly with Th and PV": f"ndays=2 {MILLION}=12 parcel_varnames=Th,PV",
         },
     ),
     "climate": ("held-suarez-ne30.nl", "gpu", {"As shipped": ""}),

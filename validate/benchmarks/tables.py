@@ -1,6 +1,6 @@
 """Prints the tables of docs/performance.md, from `isobar bench`.
 
-    python3 validate/benchmarks/tables.py gpu shared-gpu cpu scaling [--json FILE]
+    python3 validate/benchmarks/tables.py gpu shared-gpu parcels cpu scaling [--json FILE]
 
 Run it on an idle machine. `gpu` needs an 80 GB card for its last case.
 """
@@ -66,6 +66,13 @@ def shared_gpu() -> None:
         bench("gpu-ne30-q10", ranks=ranks)
 
 
+def parcels() -> None:
+    bare = bench("gpu-ne30-q0")["seconds_per_step"]
+    for count in (100_000, 1_000_000, 3_000_000, 10_000_000):
+        step = bench("gpu-ne30-q0", f"parcel_count={count}")["seconds_per_step"]
+        print(f"  {count} parcels add {1e3 * (step - bare):.3f} ms, or {step / bare - 1:.1%}")
+
+
 def cpu() -> None:
     for tracers in ("q0", "q10"):
         bench(f"cpu-ne8-{tracers}")
@@ -86,6 +93,7 @@ def main() -> None:
     tables: dict[str, Callable[[], None]] = {
         "gpu": gpu,
         "shared-gpu": shared_gpu,
+        "parcels": parcels,
         "cpu": cpu,
         "scaling": scaling,
     }

@@ -75,6 +75,9 @@ class Run:
     def series(self, variable: str) -> Array:
         return self._read("diagnostics.nc", variable)
 
+    def parcels(self, variable: str) -> Array:
+        return self._read("parcels.nc", variable)
+
     def _read(self, pattern: str, variable: str) -> Array:
         """With NaN for the fill value."""
         with h5py.File(next(self.folder.glob(pattern))) as file:

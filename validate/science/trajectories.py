@@ -1,4 +1,4 @@
-"""The exact solution of DCMIP 2012 test 1-1, by following the air backwards.
+"""The exact solution of DCMIP 2012 test 1-1, by following the air.
 
 The test's norms compare the end with the start, but its flow does not quite bring the air back: the
 horizontal swirl reverses about half time, and the vertical motion does not.
@@ -42,12 +42,16 @@ def bells(place: Array) -> Array:
     return np.asarray(1 + np.cos(np.pi * np.minimum(1, np.array(across) + above)).mean(axis=0))
 
 
-def bells_at_the_end(place: Array) -> Array:
+def followed(place: Array, start: float, end: float, steps: int = STEPS) -> Array:
     """`place` holds longitudes and latitudes in radians, and pressures."""
-    step = -PERIOD / STEPS
-    for time in PERIOD + step * np.arange(STEPS):
+    step = (end - start) / steps
+    for time in start + step * np.arange(steps):
         a = motion(place, time)
         b = motion(place + step / 2 * a, time + step / 2)
         c = motion(place + step / 2 * b, time + step / 2)
         place = place + step / 6 * (a + 2 * b + 2 * c + motion(place + step * c, time + step))
-    return bells(place)
+    return place
+
+
+def bells_at_the_end(place: Array) -> Array:
+    return bells(followed(place, PERIOD, 0))

@@ -15,6 +15,7 @@ mod pool;
 mod reduce;
 mod schedule;
 mod simd;
+mod sort;
 mod stage;
 mod thread_memory;
 mod transfer;
@@ -158,11 +159,11 @@ impl Cores {
 
     fn points(&mut self, workload: &Workload, code: &Code, body: &dyn PointBody) {
         let (isa, shape, levels) = (self.isa, &workload.program.shape, code.levels);
-        let (rows, tracers) = (shape.own_rows(code.space()), shape.tracers);
+        let (rows, tracers) = (workload.rows_in_use(code.space()), shape.tracers);
         let (lanes, vector) = (shape.lanes, isa.lanes_in(code.precision));
-        self.each(0..rows * levels.next_multiple_of(lanes) / vector, None, |arena, _, _, items| {
+        self.each(0..rows * levels.next_multiple_of(lanes) / vector, None, |arena, _, alarm, items| {
             // SAFETY: points write their own rows, and gather from no array that is written.
-            unsafe { body.points(isa, &point::Points { arena, lanes, rows, levels, tracers, items }) }
+            unsafe { body.points(isa, &point::Points { arena, alarm, lanes, rows, levels, tracers, items }) }
         });
     }
 
@@ -208,6 +209,10 @@ impl Backend for CpuBackend {
             Work::Sums(sums) => {
                 let (reducer, pool) = cores.reducer(workload);
                 return reducer.group_sums(sums, pool, group_sums);
+            }
+            &Work::Sorting(sorting) => {
+                let (count, lanes) = (workload.enrolled.get(), workload.program.shape.lanes);
+                return sort::sort(sorting, cores.arena.values(), count, lanes);
             }
             Work::Stage(_, body) => Some(body.as_ref()),
             Work::Exchange(_) => None,

@@ -3,11 +3,14 @@
 //! The raw accesses here are in bounds because the checker has passed its handles.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::isa::Isa;
 use super::simd::{InDouble, Job, Simd};
-use super::view::{Member, ROWS_AHEAD, View, lane_numbers};
-use crate::kernel::{Field, FreePoint, Gather, Int, Integers, Place, Point, PointKernel, Surface, Table};
+use super::view::{Member, ROWS_AHEAD, View, lane_numbers, lanes_of};
+use crate::kernel::{
+    Field, FreePoint, Gather, Int, Integers, Mask, Place, Point, PointKernel, Surface, Table, tagged_place,
+};
 
 /// A point kernel whose type is forgotten.
 pub trait PointBody: Send + Sync {
@@ -31,8 +34,9 @@ impl<K: PointKernel> PointBody for InDouble<K> {
 }
 
 /// Some vectors of levels, numbered from the top and then by row.
-pub struct Points {
+pub struct Points<'a> {
     pub arena: *mut u8,
+    pub alarm: &'a AtomicU64,
     pub lanes: usize,
     pub rows: usize,
     pub levels: usize,
@@ -40,36 +44,45 @@ pub struct Points {
     pub items: Range<usize>,
 }
 
-impl<K: PointKernel> Job<K> for Points {
+impl<K: PointKernel> Job<K> for Points<'_> {
     #[inline(always)]
     unsafe fn run<V: Simd>(&self, kernel: &K) {
         self.each::<V, false>(kernel);
     }
 }
 
-impl<K: PointKernel> Job<InDouble<K>> for Points {
+impl<K: PointKernel> Job<InDouble<K>> for Points<'_> {
     #[inline(always)]
     unsafe fn run<V: Simd>(&self, kernel: &InDouble<K>) {
         self.each::<V, true>(&kernel.0);
     }
 }
 
-impl Points {
+impl Points<'_> {
     #[inline(always)]
     fn each<V: Simd, const MIXED: bool>(&self, kernel: &impl PointKernel) {
-        let Self { arena, lanes, rows, levels, tracers, ref items } = *self;
+        let Self { arena, alarm, lanes, rows, levels, tracers, ref items } = *self;
         let view = View::<V, MIXED>::new(arena, lanes);
         for vector in items.start / rows.max(1)..items.end.div_ceil(rows.max(1)) {
             for row in items.start.saturating_sub(vector * rows)..rows.min(items.end - vector * rows) {
-                kernel.point(CpuPoint { view, top: vector * V::LANES, row, levels, tracers, tracer: 0 });
+                kernel.point(CpuPoint {
+                    view,
+                    alarm,
+                    top: vector * V::LANES,
+                    row,
+                    levels,
+                    tracers,
+                    tracer: 0,
+                });
             }
         }
     }
 }
 
 #[derive(Clone, Copy)]
-struct CpuPoint<V, const MIXED: bool> {
+struct CpuPoint<'a, V, const MIXED: bool> {
     view: View<V, MIXED>,
+    alarm: &'a AtomicU64,
     /// The first lane's level.
     top: usize,
     row: usize,
@@ -78,7 +91,7 @@ struct CpuPoint<V, const MIXED: bool> {
     tracer: usize,
 }
 
-impl<V: Simd, const MIXED: bool> CpuPoint<V, MIXED> {
+impl<V: Simd, const MIXED: bool> CpuPoint<'_, V, MIXED> {
     #[inline(always)]
     fn member(self, place: Place) -> Member<V, MIXED> {
         self.view.member(place, self.tracer)
@@ -93,7 +106,7 @@ impl<V: Simd, const MIXED: bool> CpuPoint<V, MIXED> {
     }
 }
 
-impl<V: Simd, const MIXED: bool> Point for CpuPoint<V, MIXED> {
+impl<V: Simd, const MIXED: bool> Point for CpuPoint<'_, V, MIXED> {
     type R = V;
 
     #[inline(always)]
@@ -121,7 +134,7 @@ impl<V: Simd, const MIXED: bool> Point for CpuPoint<V, MIXED> {
     }
 }
 
-impl<V: Simd, const MIXED: bool> Gather for CpuPoint<V, MIXED> {
+impl<V: Simd, const MIXED: bool> Gather for CpuPoint<'_, V, MIXED> {
     #[inline(always)]
     fn index(self) -> Int<V> {
         (lane_numbers() + self.top as i32).min(self.levels as i32 - 1)
@@ -163,9 +176,17 @@ impl<V: Simd, const MIXED: bool> Gather for CpuPoint<V, MIXED> {
     }
 }
 
-impl<V: Simd, const MIXED: bool> FreePoint for CpuPoint<V, MIXED> {
+impl<V: Simd, const MIXED: bool> FreePoint for CpuPoint<'_, V, MIXED> {
     #[inline(always)]
     fn tracers(self) -> impl Iterator<Item = Self> {
         (0..self.tracers).map(move |tracer| Self { tracer, ..self })
+    }
+
+    #[inline(always)]
+    fn alarm_about(self, code: u16, number: Int<V>, condition: Mask<V>) {
+        let (numbers, raised) = (lanes_of(number), V::bits(condition.0));
+        for lane in (0..V::LANES).filter(|lane| raised >> lane & 1 == 1) {
+            self.alarm.fetch_min(tagged_place(code.into(), numbers[lane] as u64, 0), Ordering::Relaxed);
+        }
     }
 }

@@ -263,7 +263,7 @@ fn held_below<V: Simd>(index: Int<V>, end: u32) -> Int<V> {
 }
 
 #[inline(always)]
-fn lanes_of<V: Simd>(index: Int<V>) -> [u32; MOST_LANES] {
+pub fn lanes_of<V: Simd>(index: Int<V>) -> [u32; MOST_LANES] {
     let mut lanes = [0; MOST_LANES];
     // SAFETY: the array has room for each lane.
     unsafe { V::store_integers(index.0, lanes.as_mut_ptr().cast()) };

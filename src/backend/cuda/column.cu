@@ -59,8 +59,7 @@ constexpr int STRIDE = 8 * DEPTH;
 #define ALARM(code) raise_alarm(plan.alarm, plan.node_ids, row, code, k)
 
 __device__ __noinline__ void raise_alarm(u64* alarm, const u64* node_ids, unsigned row, unsigned code, int level) {
-  const u64 word = (u64)code << 52 | (node_ids[row] & ~FOREIGN) << 12 | level;
-  if (word < *(volatile u64*)alarm) atomicMin(alarm, word);
+  sound_alarm(alarm, code, node_ids[row] & ~FOREIGN, level);
 }
 
 // Teams run backward, to meet what the stage before left in the cache. `rows` are those of an array, with and without padding.

@@ -261,7 +261,12 @@ impl Stream {
 
     /// Starts a copy of a buffer's first 8-byte values to a range on the host.
     pub fn send(&self, from: &Buffer, to: &mut Pinned, range: Range<usize>) -> Outcome {
-        let (from, to) = (from.at(0, range.len()), to.0.at(range.start, range.len()) as *mut c_void);
+        self.send_from(from, 0, to, range)
+    }
+
+    /// The same for those from `offset` on.
+    pub fn send_from(&self, from: &Buffer, offset: usize, to: &mut Pinned, range: Range<usize>) -> Outcome {
+        let (from, to) = (from.at(offset, range.len()), to.0.at(range.start, range.len()) as *mut c_void);
         // SAFETY: `at` checks both ranges, and freeing pinned memory waits for the device.
         unsafe { sys::cuMemcpyDtoHAsync_v2(to, from, 8 * range.len(), self.handle) }.result()
     }

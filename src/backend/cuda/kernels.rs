@@ -6,6 +6,7 @@ use super::layout::LANES;
 use super::library::starts_kernels_early;
 use super::printer::{Argument, Printed, index_in, print};
 use super::resident::Resident;
+use super::sort::Sorter;
 use super::source::{self, ColumnCut, Source, StageCut};
 use super::tile_tables::TileExtent;
 use super::walk::{Region, Tour};
@@ -104,6 +105,7 @@ pub struct Kernels {
     pub transfer: Function,
     pub reduce: Function,
     pub sums: Function,
+    pub sorter: Sorter,
     pub stamp: Function,
     pub charge: Function,
     _modules: Vec<Module>,
@@ -195,6 +197,11 @@ impl Kernels {
             reduce,
             stamp,
             sums: function(0, "sums")?,
+            sorter: Sorter {
+                count: function(0, "count_keys")?,
+                scan: function(0, "scan_bins")?,
+                fill: function(0, "fill_bins")?,
+            },
             charge: function(0, "charge")?,
             _modules: modules,
         })

@@ -35,6 +35,12 @@ impl Launcher<'_> {
             Work::Column(..) | Work::Point(..) => self.rows(launch),
             Work::Sums(sums) => self.sums(launch, sums),
             Work::Reduction(reduction) => self.reduce(launch, reduction),
+            &Work::Sorting(sorting) => self.kernels.sorter.sort(
+                sorting,
+                self.workload.enrolled.get(),
+                &self.resident.arena,
+                self.stream,
+            ),
             Work::Exchange(_) => Ok(()),
         }
     }
@@ -47,12 +53,12 @@ impl Launcher<'_> {
             Frame::Point { over } => (over, program.tasks[launch.0].usage.levels.div_ceil(LANES), 1, 0),
             Frame::Stage { .. } => unreachable!("a stage runs over tiles"),
         };
-        let teams = program.shape.own_rows(over).div_ceil(rows) * teams_per_row;
+        let teams = self.workload.rows_in_use(over).div_ceil(rows) * teams_per_row;
         let grid = Grid { teams, threads: [LANES, rows, depth], shared_bytes: rows * bytes };
         self.start(
             loaded.main,
             grid,
-            &[pair([program.shape.rows(over), program.shape.own_rows(over)])],
+            &[pair([program.shape.rows(over), self.workload.rows_in_use(over)])],
             loaded,
         )
     }

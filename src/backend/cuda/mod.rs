@@ -17,12 +17,14 @@ mod reals;
 mod reductions;
 mod resident;
 mod seating;
+mod sort;
 mod source;
 mod tile_tables;
 mod trial;
 mod walk;
 
 use crate::numerics::WindowSum;
+use std::ops::Range;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -191,6 +193,15 @@ impl Backend for GpuBackend {
         });
     }
 
+    fn send(&mut self, from: Place, to: &mut Pinned, range: Range<usize>) {
+        self.after_queue(|this, _| this.stream.send_from(&this.resident.arena, from.offset, to, range));
+    }
+
+    fn forget_launches(&mut self) {
+        self.start_work();
+        self.queue.forget_graphs();
+    }
+
     fn start_work(&mut self) {
         self.after_queue(|_, _| Ok(()));
     }
@@ -319,8 +330,7 @@ impl Backend for GpuBackend {
     }
 
     fn set_team(&mut self, team: usize, size: usize) {
-        self.start_work();
-        self.queue.forget_graphs();
+        self.forget_launches();
         self.kernels.teams[team].size = size;
     }
 }

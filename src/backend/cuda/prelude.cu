@@ -18,6 +18,11 @@ struct Plan {
 
 constexpr u64 FOREIGN = 1ull << 63;
 
+DEVICE void sound_alarm(u64* alarm, unsigned code, u64 number, int level) {
+  const u64 word = (u64)code << 52 | number << 12 | level;
+  if (word < *(volatile u64*)alarm) atomicMin(alarm, word);
+}
+
 // A row's 8 lanes are moved in pieces of 16 bytes.
 constexpr unsigned ROW_BYTES = 8 * sizeof(real), PIECES = ROW_BYTES / 16, WIDTH = 8 / PIECES;
 struct alignas(16) Piece { real at[WIDTH]; };

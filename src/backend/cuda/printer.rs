@@ -359,6 +359,9 @@ impl Printer<'_> {
             Operation::Alarm(code) => {
                 format!("if ({value}) ALARM({code} + {});", if self.is_per_tracer { "q" } else { "0" })
             }
+            Operation::AlarmAbout(code) => {
+                format!("if ({}) sound_alarm(plan.alarm, {code}, {}, 0);", operands[1], operands[0])
+            }
             Operation::LeaveUnless if self.scope == Scope::Element => {
                 format!("if (!__any_sync(WHOLE_WARP, {value})) break;")
             }

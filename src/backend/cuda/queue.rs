@@ -33,7 +33,7 @@ impl Queue {
         self.waiting.len() == LONGEST
     }
 
-    /// Graphs hold team sizes, so they must go when one changes.
+    /// Graphs hold the sizes of teams and launches, so they must go when one changes.
     pub fn forget_graphs(&mut self) {
         self.seen.clear();
     }

@@ -1,12 +1,12 @@
 //! Sets a printed kernel into its frame of CUDA C.
 
-use super::layout::LANES;
+use super::layout::{LANES, SCAN_GROUP};
 use super::printer::{Printed, real_type};
 use super::profiles::Profiles;
 use super::tile_tables::TileExtent;
 use crate::backend::program::{Task, Work};
 use crate::kernel::line::{Derivative, PARTNERS};
-use crate::kernel::{Code, Precision, Profile, Type, Usage, Value};
+use crate::kernel::{Code, Precision, Profile, Space, Type, Usage, Value};
 use crate::numerics::ExactSum;
 use crate::numerics::gll::{NP, POINTS};
 
@@ -139,8 +139,9 @@ pub fn service() -> Source {
     let definitions = vec![
         ("SUM_DIGITS", (ExactSum::WORDS - 1).to_string()),
         ("TEAMS_PER_TERM", TEAMS_PER_TERM.to_string()),
+        ("SCAN_GROUP", SCAN_GROUP.to_string()),
     ];
-    let frame = concat!(include_str!("service.cu"), include_str!("reduce.cu"));
+    let frame = concat!(include_str!("service.cu"), include_str!("reduce.cu"), include_str!("sort.cu"));
     Source { text: unit("service", Precision::Double, definitions, frame), registers: 64 }
 }
 
@@ -156,7 +157,11 @@ pub fn of(task: &Task, printed: &Printed, tile: TileExtent, precision: Precision
             (stage_definitions(printed, usage, tile, precision, room), STAGE_FRAME, registers)
         }
         Work::Point(ref code, _) => {
-            let registers = (POINT_REGISTERS + held_words(code)).next_multiple_of(8).min(STAGE_REGISTERS);
+            let registers = match code.space() {
+                // It holds the nodes and the weights of a whole element, and has many gathers under way.
+                Space::Roster(_) => STAGE_REGISTERS,
+                _ => (POINT_REGISTERS + held_words(code)).next_multiple_of(8).min(STAGE_REGISTERS),
+            };
             let definitions =
                 vec![("LEVELS", usage.levels.to_string()), ("POINT_BODY", statements(&printed.body))];
             (definitions, include_str!("point.cu"), registers)

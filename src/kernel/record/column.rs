@@ -103,6 +103,10 @@ impl FreePoint for RecordedPoint {
     fn tracers(self) -> impl Iterator<Item = Self> {
         RecordedLoop::new(Over::Tracers, self)
     }
+
+    fn alarm_about(self, code: u16, number: Int<Symbol>, condition: Mask<Symbol>) {
+        effect(Operation::AlarmAbout(code), &[number.0, condition.0]);
+    }
 }
 
 impl Level for RecordedPoint {

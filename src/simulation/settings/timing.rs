@@ -47,7 +47,7 @@ fn interval_notice(key: &str, asked: Duration, clock: &Clock) -> Option<String> 
 }
 
 fn stream_notice(stream: &Stream, clock: &Clock) -> Option<String> {
-    let number = stream.number;
+    let name = stream.name();
     let StepSchedule { every, start, end } = stream.schedule.rounded(clock);
     let ending = match end < clock.total_steps || (start > end && stream.schedule.end.is_some()) {
         true => format!("its output_end_time at step {end}"),
@@ -55,9 +55,9 @@ fn stream_notice(stream: &Stream, clock: &Clock) -> Option<String> {
     };
     if every == 0 {
         let tstep = clock.tstep;
-        return Some(format!("history stream {number} is off: its interval is under one step of {tstep} s"));
+        return Some(format!("{name} is off: its interval is under one step of {tstep} s"));
     } else if start > end {
-        return Some(format!("history stream {number} is off: it starts at step {start}, after {ending}"));
+        return Some(format!("{name} is off: it starts at step {start}, after {ending}"));
     }
     // A mean has no record at its start.
     let (earliest, spacing) = (start.saturating_add(stream.time_mean.into()), clock.spacing(every));
@@ -65,8 +65,8 @@ fn stream_notice(stream: &Stream, clock: &Clock) -> Option<String> {
     if first > end.min(clock.total_steps) {
         let record = if stream.time_mean { "mean" } else { "record" };
         return Some(format!(
-            "history stream {number} gets no record: its first {record} is due at step {first}, after {ending}"
+            "{name} gets no record: its first {record} is due at step {first}, after {ending}"
         ));
     }
-    interval_notice(&format!("output_frequency({number})"), stream.schedule.every?, clock)
+    interval_notice(&stream.frequency_key(), stream.schedule.every?, clock)
 }

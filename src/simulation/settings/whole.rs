@@ -24,6 +24,7 @@ use crate::physics::{PhysicsSettings, read_physics};
 use crate::storage::{
     HistorySettings, Offer, Restart, Start, WriterChoice, read_history, read_restart, read_writers,
 };
+use crate::transport::parcels::{ParcelSettings, read_parcels};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
@@ -41,6 +42,7 @@ pub struct Settings {
     pub physics: PhysicsSettings,
     pub formulas: FormulaSettings,
     pub data: DataSettings,
+    pub parcels: Option<ParcelSettings>,
     pub diagnostics: DiagnosticsSettings,
     /// The folder of `state.h5`, `report.json` and the history files. It may not exist yet.
     pub output_dir: PathBuf,
@@ -142,6 +144,7 @@ fn read_settings(reader: &mut Reader) -> Settings {
             "single precision rounds most of a perturbation below 1e-4 K away, so members may not differ",
         );
     }
+    let parcels = read_parcels(reader, planar);
     Settings {
         data: data.settings(reader, case.initial.as_ref()),
         levels: read_levels(reader, &case.name, makes_its_levels),
@@ -153,6 +156,7 @@ fn read_settings(reader: &mut Reader) -> Settings {
             &case.name,
             &mesh.source,
             Offer { tracers: tracers.count, rains, formulas: &formulas },
+            parcels.as_ref().map(|parcels| parcels.batch),
         ),
         writers: read_writers(reader),
         precision,
@@ -168,6 +172,7 @@ fn read_settings(reader: &mut Reader) -> Settings {
         planet,
         given_planet,
         formulas,
+        parcels,
         restart,
         output_dir,
     }

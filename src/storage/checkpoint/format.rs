@@ -29,12 +29,21 @@ pub struct SavedField {
     pub is_read: bool,
 }
 
+/// This rank's parcels, of so many in all.
+pub struct SavedParcels {
+    pub count: usize,
+    /// Rising, from 1.
+    pub numbers: Vec<f64>,
+    pub variables: Vec<(Quantity, Vec<f64>)>,
+}
+
 /// What a checkpoint keeps.
 pub struct State {
     pub step: u64,
     pub fields: Vec<SavedField>,
     /// Named lists of numbers that are the same on every rank.
     pub scalars: Vec<(String, Vec<f64>)>,
+    pub parcels: Option<SavedParcels>,
 }
 
 /// HOMME's name for the checkpoint of a step, with our suffix.

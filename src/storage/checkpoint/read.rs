@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,7 @@ use super::locate::{self, Search, is_on_columns, mismatch};
 use super::settings::Start;
 use crate::error::{Error, Result};
 use crate::netcdf::File;
+use crate::storage::parcel_places::PARCEL_AXIS;
 use crate::storage::run::{SETTINGS_ATTRIBUTE, horizontal_names};
 use crate::storage::transit::Input;
 use crate::storage::{Columns, Run, columns};
@@ -32,6 +34,7 @@ struct Contents {
     /// In the file's order.
     fields: Vec<StoredField>,
     scalars: BTreeMap<String, Vec<f64>>,
+    parcels: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,6 +104,16 @@ impl Checkpoint {
         self.contents.scalars.get(name).map_or(&[], Vec::as_slice)
     }
 
+    /// How many it has, if any.
+    pub fn parcels(&self) -> Option<usize> {
+        self.contents.parcels
+    }
+
+    /// Some values of one of their variables, which has been held against its checksum. Collective.
+    pub fn read_parcels(&self, name: &str, entries: Range<usize>) -> Result<Vec<f64>> {
+        self.file.broadcast(name, entries)
+    }
+
     /// The level count of a node field, if the checkpoint has that field.
     pub fn levels_of(&self, name: &str) -> Option<usize> {
         self.contents.fields.iter().find(|field| field.name == name).map(|field| field.levels)
@@ -158,10 +171,17 @@ fn list_contents(file: &File) -> Result<Contents> {
             let levels = variable.shape().into_iter().rev().skip(1).product();
             let checksum = variable.attributes.text(CHECKSUM).unwrap_or_default().to_owned();
             fields.push(StoredField { name, levels, checksum });
-        } else if variable.dimensions.len() == 1 {
+        } else if matches!(&variable.dimensions[..], [axis] if axis.name != PARCEL_AXIS) {
             scalars.insert(name, file.read_all(variable)?);
         }
     }
     let settings = file.attributes.text(SETTINGS_ATTRIBUTE).unwrap_or_default().to_owned();
-    Ok(Contents { path: file.path().to_owned(), step, settings, fields, scalars })
+    Ok(Contents {
+        path: file.path().to_owned(),
+        step,
+        settings,
+        fields,
+        scalars,
+        parcels: file.dimension(PARCEL_AXIS),
+    })
 }

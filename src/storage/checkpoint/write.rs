@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use super::file::CheckpointFile;
-use super::format::{FINAL_NAME, FINGERPRINT, PRECISION, State, fingerprint, numbered_name};
+use super::format::{FINAL_NAME, FINGERPRINT, PRECISION, SavedParcels, State, fingerprint, numbered_name};
 use super::publication::Publication;
 use crate::backend::Device;
 use crate::error::{Error, Result};
@@ -15,6 +15,7 @@ use crate::netcdf::{Dimension, Header, Layout, Variable};
 use crate::storage::Run;
 use crate::storage::disk::Draft;
 use crate::storage::keeping::Keeper;
+use crate::storage::parcel_places::{PARCEL_AXIS, places_of};
 use crate::storage::run::{EPOCH, horizontal_names, horizontal_variables, step_variable};
 use crate::storage::transit::{
     Capacity, Cargo, Conveyor, Destination, Extent, Lot, Packed, Patch, SLAB_VALUES, Strips, Values, Writers,
@@ -25,6 +26,9 @@ use crate::storage::transit::{
 const BUFFERS_WITHOUT_SNAPSHOT: usize = 2;
 /// The slabs from several ranks that a writer may be packing, and as many that it may be writing.
 pub const ROUTED_SLABS: usize = 4;
+
+/// The strips of the nodes or of the parcels, and how many of those a level of this rank's buffer holds.
+type Held = (Arc<Strips>, usize);
 
 /// The root's.
 type Open = Option<CheckpointFile>;
@@ -98,10 +102,14 @@ impl Checkpoints {
         let (small, geometry, fields) =
             (small_variables(run, &state), geometry(run), node_variables(run, &state));
         let geometry = &geometry[..if is_lean { 2 } else { 3 }];
+        let (parcel_strips, of_parcels) =
+            state.parcels.take().map(|parcels| self.arrange(parcels, run, device)).transpose()?.unzip();
+        let of_parcels = of_parcels.unwrap_or_default();
         let mut header = Header { attributes: run.global_attributes("model state"), ..Header::default() };
         header.attributes.add(FINGERPRINT, self.fingerprint.as_str());
         header.attributes.add(PRECISION, run.precision.to_string());
         let variables = small.iter().map(|(variable, _)| variable).chain(geometry).chain(&fields);
+        let variables = variables.chain(of_parcels.iter().map(|(variable, _)| variable));
         variables.for_each(|variable| header.add(variable.clone()));
         let layout = Layout::new(header, [].into());
 
@@ -114,9 +122,9 @@ impl Checkpoints {
             let draft = draft.expect("the root has made it");
             CheckpointFile::begin(draft, own_layout, &settings, &small).map(|begun| *file = Some(begun))
         });
-        let load = |own: &mut Self, variable: &Variable, values: Values, is_read: bool| {
-            let slabs =
-                own.slabs(variable, layout.address_of(&variable.name), run.mesh.nodes.len(), &destination);
+        let nodes = (self.strips.clone(), run.mesh.nodes.len());
+        let load = |own: &mut Self, variable: &Variable, held: &Held, values: Values, is_read: bool| {
+            let slabs = slabs(variable, layout.address_of(&variable.name), held, &destination);
             own.conveyor.load(step, values, slabs, |file, slab| begun(file).write(slab));
             own.conveyor.load_task(step, move |file| {
                 begun(file).end_variable(is_read);
@@ -126,14 +134,23 @@ impl Checkpoints {
         for (index, variable) in geometry.iter().enumerate() {
             let value =
                 |node| run.coordinates_of(node).get(index).copied().unwrap_or_else(|| run.area_of(node));
-            load(self, variable, Values::Ready(run.mesh.nodes.iter().map(value).collect()), index < 2);
+            load(
+                self,
+                variable,
+                &nodes,
+                Values::Ready(run.mesh.nodes.iter().map(value).collect()),
+                index < 2,
+            );
         }
         for (variable, saved) in fields.iter().zip(&state.fields) {
             let (mut download, levels) =
                 (self.conveyor.await_buffer(device)?, saved.axis.as_ref().map(|axis| axis.length));
             device.run_all(&saved.launches);
             device.append_to(&mut download, saved.field, run.mesh.nodes.len(), levels.unwrap_or(1));
-            load(self, variable, Values::Arriving(download), saved.is_read);
+            load(self, variable, &nodes, Values::Arriving(download), saved.is_read);
+        }
+        for ((variable, values), held) in of_parcels.into_iter().zip(parcel_strips.iter().cycle()) {
+            load(self, &variable, held, Values::Ready(values), true);
         }
         destination.into_iter().for_each(|destination| self.conveyor.load_fence(step, destination));
 
@@ -148,44 +165,19 @@ impl Checkpoints {
         Ok(())
     }
 
-    /// Those of a variable that lies at this address, from a buffer with so many nodes in each level.
-    fn slabs(
+    /// The parcels' strips, and their variables with this rank's values.
+    fn arrange(
         &self,
-        variable: &Variable,
-        address: u64,
-        nodes: usize,
-        destination: &Option<Rc<Destination>>,
-    ) -> Vec<Cargo> {
-        let (total, columns) = (variable.size(), variable.dimensions.last().map_or(1, |axis| axis.length));
-        let slab = |[levels, points]: [std::ops::Range<usize>; 2]| {
-            let patch = |(rank, points)| Patch {
-                rank,
-                points,
-                rows: levels.len(),
-                start: levels.start * nodes,
-                places: 0..nodes,
-            };
-            let patches: Arc<[Patch]> = self.strips.cut(points).map(patch).collect();
-            let own = patches.clone();
-            let pack = move |number: usize, lot: Lot| {
-                let Patch { points, rows, .. } = &own[number];
-                let first = levels.start * columns + points.start;
-                let together = if points.len() == columns { rows * columns } else { points.len() };
-                let stretches = lot.values().chunks(together).zip((first..).step_by(columns));
-                Packed {
-                    hashed: stretches.flat_map(|(values, first)| pieces_of(values, first, total)).collect(),
-                    extents: vec![Extent {
-                        offset: address + 8 * first as u64,
-                        rows: *rows,
-                        stride: 8 * columns,
-                        lot,
-                    }],
-                }
-            };
-            let destination = destination.clone().map(|destination| (destination, 0));
-            Cargo { strips: self.strips.clone(), patches, pack: Arc::new(pack), threads: 1, destination }
-        };
-        self.strips.slabs(total / columns, SLAB_VALUES).map(slab).collect()
+        parcels: SavedParcels,
+        run: &Run,
+        device: &Device,
+    ) -> Result<(Held, Vec<(Variable, Vec<f64>)>)> {
+        let SavedParcels { count, numbers, variables } = parcels;
+        let held = places_of(&numbers, count, device)?.into_iter().map(|place| place as usize).zip(0..);
+        let strips = Strips::new(count, SLAB_VALUES, held, &self.writers.ranks, run.world);
+        let axis = Dimension::fixed(PARCEL_AXIS, count);
+        let variables = variables.into_iter().map(|(quantity, values)| (quantity.along(&[&axis]), values));
+        Ok(((Arc::new(strips), numbers.len()), variables.collect()))
     }
 
     /// Lets all up to this step reach its file, and moves on what needs no waiting.
@@ -206,6 +198,45 @@ impl Checkpoints {
     pub fn failure(&self) -> Option<Error> {
         self.conveyor.failure()
     }
+}
+
+/// Those of a variable that lies at this address.
+fn slabs(
+    variable: &Variable,
+    address: u64,
+    (strips, held): &Held,
+    destination: &Option<Rc<Destination>>,
+) -> Vec<Cargo> {
+    let (total, columns) = (variable.size(), variable.dimensions.last().map_or(1, |axis| axis.length));
+    let slab = |[levels, points]: [std::ops::Range<usize>; 2]| {
+        let patch = |(rank, points)| Patch {
+            rank,
+            points,
+            rows: levels.len(),
+            start: levels.start * held,
+            places: 0..*held,
+        };
+        let patches: Arc<[Patch]> = strips.cut(points).map(patch).collect();
+        let own = patches.clone();
+        let pack = move |number: usize, lot: Lot| {
+            let Patch { points, rows, .. } = &own[number];
+            let first = levels.start * columns + points.start;
+            let together = if points.len() == columns { rows * columns } else { points.len() };
+            let stretches = lot.values().chunks(together).zip((first..).step_by(columns));
+            Packed {
+                hashed: stretches.flat_map(|(values, first)| pieces_of(values, first, total)).collect(),
+                extents: vec![Extent {
+                    offset: address + 8 * first as u64,
+                    rows: *rows,
+                    stride: 8 * columns,
+                    lot,
+                }],
+            }
+        };
+        let destination = destination.clone().map(|destination| (destination, 0));
+        Cargo { strips: strips.clone(), patches, pack: Arc::new(pack), threads: 1, destination }
+    };
+    strips.slabs(total / columns, SLAB_VALUES).map(slab).collect()
 }
 
 /// The variables that every rank knows whole.

@@ -15,29 +15,47 @@ pub fn most_levels(band: usize) -> usize {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Content {
     Variable(Variable),
-    /// The east (0) or north (1) coordinate of native columns.
+    /// The east (0) or north (1) coordinate of native columns or of parcels, or the parcels' pressure.
     Coordinate(usize),
 }
 
+impl Content {
+    pub const PRESSURE: usize = 2;
+}
+
 /// Whether a variable is written once, without a time axis.
-pub fn is_constant(variable: Variable) -> bool {
-    matches!(variable, Variable::Geos | Variable::Phis | Variable::Area)
+pub fn is_constant(stream: &Stream, variable: Variable) -> bool {
+    matches!(variable, Variable::Geos | Variable::Phis | Variable::Area) && !stream.is_of_parcels()
+}
+
+/// What each record holds.
+pub fn recorded(stream: &Stream) -> impl Iterator<Item = Content> {
+    let coordinates = (0..=Content::PRESSURE).filter(|_| stream.is_of_parcels()).map(Content::Coordinate);
+    let varying = stream.variables.iter().copied().filter(|&variable| !is_constant(stream, variable));
+    coordinates.chain(varying.map(Content::Variable))
 }
 
 pub fn constants(stream: &Stream) -> impl Iterator<Item = Content> {
     let coordinates = (0..2).filter(|_| stream.grid == Grid::Native).map(Content::Coordinate);
     coordinates.chain(
-        stream.variables.iter().copied().filter(|&variable| is_constant(variable)).map(Content::Variable),
+        stream
+            .variables
+            .iter()
+            .copied()
+            .filter(|&variable| is_constant(stream, variable))
+            .map(Content::Variable),
     )
 }
 
-/// The node fields of a record: the variables that change in time, with both components of a wind that must be turned.
+/// The node fields of a record: the variables that change in time, with both components of a wind that must be turned,
+/// and the surface pressure under parcels.
 pub fn sampled(stream: &Stream, turns_winds: bool) -> Vec<Variable> {
     let mut variables =
-        Vec::from_iter(stream.variables.iter().copied().filter(|&variable| !is_constant(variable)));
+        Vec::from_iter(stream.variables.iter().copied().filter(|&variable| !is_constant(stream, variable)));
     if turns_winds && variables.iter().any(|variable| matches!(variable, Variable::U | Variable::V)) {
         variables.extend([Variable::U, Variable::V]);
     }
+    variables.extend(stream.is_of_parcels().then_some(Variable::Ps));
     variables.sort();
     variables.dedup();
     variables

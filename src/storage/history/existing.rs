@@ -12,6 +12,7 @@ use crate::regrid::Grid;
 use crate::storage::columns::{SINGLE_PRECISION, Surface, misplaced_column};
 use crate::storage::disk::with_suffix;
 use crate::storage::keeping::with_asides;
+use crate::storage::parcel_places::PARCEL_AXIS;
 use crate::storage::run::{SETTINGS_ATTRIBUTE, check_version, horizontal_names, records_up_to};
 use crate::storage::{Checkpoint, Columns, Run};
 
@@ -60,6 +61,9 @@ pub fn check_history(run: &Run, checkpoint: &Checkpoint) -> Result<()> {
 
 /// What the root finds. Collective.
 pub fn find(run: &Run, schema: &Schema, checkpoint: &Checkpoint) -> Result<Option<Found>> {
+    if schema.stream.is_of_parcels() && checkpoint.parcels().is_none() {
+        return Ok(None);
+    }
     let found = run.world.kept_on_root(|| best_file(run, schema, checkpoint))?;
     let kept = if let Some(Found::Continued(kept)) = &found { Some(&kept.file) } else { None };
     if schema.stream.grid != Grid::Native || !run.world.share(0, Some(&kept.is_some())) {
@@ -77,7 +81,8 @@ pub fn find(run: &Run, schema: &Schema, checkpoint: &Checkpoint) -> Result<Optio
 
 fn refusal(file: &File, cause: &str) -> Error {
     file.error(format!(
-        "a continued run appends to this file, but {cause}; move the file away, or set another output_prefix"
+        "a continued run appends to this file, but {cause}; move the file away{}",
+        if file.dimension(PARCEL_AXIS).is_some() { "" } else { ", or set another output_prefix" }
     ))
 }
 
@@ -113,7 +118,7 @@ fn inspect(run: &Run, schema: &Schema, path: &Path, checkpoint: &Checkpoint) -> 
     check_version(&file)?;
     let refuse = |cause: String| Err(refusal(&file, &cause));
     if let Some(name) = first_difference(schema, &file) {
-        return refuse(format!("stream {} no longer matches it in `{name}`", schema.stream.number));
+        return refuse(format!("{} no longer matches it in `{name}`", schema.stream.name()));
     }
     let (steps, times) = match (file.read_all(file.require("step")?), file.read_all(file.require("time")?)) {
         (Ok(steps), Ok(times)) => (steps, times),

@@ -19,20 +19,40 @@ pub struct Outlet {
     pub destination: Option<Rc<Destination>>,
     /// With those, the root lays the file out once more, ahead of its scribe, to tell them where a record goes.
     ahead: Option<Layout>,
+    empty: Layout,
+    /// Those that get uncompressed values.
+    ranks: Vec<usize>,
+    writers: Writers,
 }
 
 impl Outlet {
     /// `file` is the root's, and `layout` that of an empty one. Collective.
     pub fn open(
-        ActiveStream { schema, remapper, .. }: &ActiveStream,
+        stream: &ActiveStream,
         (file, layout, is_large): (Option<&RecordFile>, &Layout, bool),
         writers: &Writers,
         world: &Communicator,
     ) -> Result<Self> {
+        let schema = &stream.schema;
         let is_direct = is_large && schema.stream.compression == 0 && !schema.stream.is_zonal;
         let destination =
             if is_direct { writers.open(file.map(RecordFile::location), &schema.path)? } else { None };
-        let ranks = if is_direct { &writers.ranks[..] } else { &[0] };
+        let mut outlet = Self {
+            constants: Vec::new(),
+            record: Vec::new(),
+            ahead: file.filter(|_| destination.is_some()).map(|file| file.layout().clone()),
+            destination,
+            empty: layout.clone(),
+            ranks: if is_direct { writers.ranks.clone() } else { vec![0] },
+            writers: writers.clone(),
+        };
+        outlet.route(stream, world);
+        Ok(outlet)
+    }
+
+    /// Cuts the batches for the points that this rank now has. Collective.
+    pub fn route(&mut self, ActiveStream { schema, remapper, .. }: &ActiveStream, world: &Communicator) {
+        let Self { empty: layout, ranks, writers, .. } = &*self;
         let owned = remapper
             .owned
             .iter()
@@ -52,8 +72,7 @@ impl Outlet {
             compressors,
             threads,
         };
-        let ahead = file.filter(|_| destination.is_some()).map(|file| file.layout().clone());
-        Ok(Self { constants: routes.of_constants(), record: routes.of_record(), destination, ahead })
+        (self.constants, self.record) = (routes.of_constants(), routes.of_record());
     }
 
     /// Where the next record starts, if several writers must know. `times` are its gathered values. Collective.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::plan::of_stream;
-use super::recorder::Recorder;
+use super::recorder::{Recorder, Way};
 use super::settings::{StepSchedule, Stream};
 use crate::backend::Device;
 use crate::error::Result;
@@ -43,7 +43,9 @@ impl Grids {
 
     pub fn upload(self, device: &mut Device, recorder: &Recorder) -> Vec<Arc<Remapper>> {
         for (index, claims) in self.claims {
-            recorder.streams[index].targets.upload(device, &self.remappers[index].targets, &claims);
+            if let Way::ToGrid { targets, .. } = &recorder.streams[index].way {
+                targets.upload(device, &self.remappers[index].targets, &claims);
+            }
         }
         self.remappers
     }

@@ -10,6 +10,7 @@ mod matching;
 mod mean;
 mod names;
 mod opening;
+mod parcels;
 mod pieces;
 mod plan;
 mod recorder;
@@ -59,6 +60,16 @@ impl StreamsDue {
             samples: later.samples << 1 | u32::from(arrays.samples(step)),
             records: later.records << 1 | u32::from(arrays.stream.has_record(arrays.schedule, step)),
         })
+    }
+
+    /// A record of the parcels alone, if the run has any.
+    pub fn of_parcels(recorder: &Recorder) -> Self {
+        let bit = recorder
+            .streams
+            .iter()
+            .position(|arrays| arrays.stream.is_of_parcels())
+            .map_or(0, |index| 1 << index);
+        Self { samples: bit, records: bit }
     }
 }
 
@@ -132,7 +143,11 @@ impl History {
         let outlets: Vec<Outlet> = streams.iter().enumerate().map(outlet).collect::<Result<_>>()?;
         let batches = || outlets.iter().flat_map(|outlet| outlet.constants.iter().chain(&outlet.record));
         let longest = batches().map(|batch| batch.length).max().unwrap_or(0);
-        let capacity = plan::capacity(longest, batches().map(|batch| batch.own_length).max().unwrap_or(0));
+        // Any rank may come to have all parcels.
+        let has_parcels = schemas().any(|schema| schema.stream.is_of_parcels());
+        let own =
+            if has_parcels { longest } else { batches().map(|batch| batch.own_length).max().unwrap_or(0) };
+        let capacity = plan::capacity(longest, own);
         let mut conveyor = Conveyor::new(files, capacity, run.world)?;
         conveyor.reserve(device, if streams.is_empty() { 0 } else { plan::FEWEST_BUFFERS });
 
@@ -191,6 +206,9 @@ impl History {
                     let stamp = mean
                         .as_mut()
                         .map_or(Stamp { step, from_step: step }, |mean| mean.end(device, arrays, step));
+                    if self.streams[index].follow_parcels(device)? {
+                        self.outlets[index].route(&self.streams[index], &self.world);
+                    }
                     self.add_record(index, stamp);
                     self.send(device, if self.has_snapshots { 0 } else { self.waiting.len() })?;
                 }

@@ -1,7 +1,7 @@
 //! What the streams will be, worked out without the mesh being built or a file touched.
 
 use super::contents::BATCH_VALUES;
-use super::contents::{constants, is_constant, level_count, sampled};
+use super::contents::{Content, constants, level_count, recorded, sampled};
 use super::settings::{HistorySettings, StepSchedule, Stream};
 use crate::dynamics::Clock;
 use crate::error::{Error, Result};
@@ -10,6 +10,7 @@ use crate::mesh::Geometry;
 use crate::regrid::{Domain, Grid, Targets, VerticalAxis};
 use crate::storage::record_file::LARGE;
 use crate::storage::transit::Capacity;
+use crate::transport::parcels::parcels_held;
 
 /// What a target takes on the device, and on the host until it has been uploaded.
 const TARGET_BYTES: u64 = 28;
@@ -49,12 +50,15 @@ pub fn active_streams<'settings>(
 }
 
 pub fn of_stream(stream: &Stream) -> impl Fn(Error) -> Error {
-    move |cause| Error::input(format!("history stream {}: {cause}", stream.number))
+    move |cause| Error::input(format!("{}: {cause}", stream.name()))
 }
 
 fn planes(stream: &Stream, nlev: usize) -> u64 {
-    let varying = stream.variables.iter().filter(|&&variable| !is_constant(variable));
-    varying.map(|&variable| level_count(stream, variable, nlev) as u64).sum()
+    let levels = |content| match content {
+        Content::Variable(variable) if !stream.is_of_parcels() => level_count(stream, variable, nlev) as u64,
+        _ => 1,
+    };
+    recorded(stream).map(levels).sum()
 }
 
 /// Checks the streams, and describes each in a line.
@@ -65,7 +69,9 @@ pub fn describe_history(
     domain: Domain,
 ) -> Result<Vec<String>> {
     let describe = |(stream, schedule, targets): (&Stream, StepSchedule, Targets)| {
-        let names: Vec<String> = stream.variables.iter().map(Variable::to_string).collect();
+        let places = stream.is_of_parcels().then(|| "places".to_owned());
+        let names =
+            Vec::from_iter(places.into_iter().chain(stream.variables.iter().map(Variable::to_string)));
         let place = match &targets {
             Targets::Grid { east, north, .. } if stream.is_zonal => {
                 format!("{} rows, each the mean of {} points", north.len(), east.len())
@@ -76,6 +82,7 @@ pub fn describe_history(
             }
             Targets::Stations(stations) => format!("{} stations", stations.len()),
             Targets::Native(columns) => format!("{columns} native columns"),
+            Targets::Parcels(count) => format!("{count} parcels"),
         };
         let levels = match &stream.vertical {
             VerticalAxis::Model => String::new(),
@@ -110,7 +117,11 @@ pub fn history_file_bytes(streams: &[(&Stream, StepSchedule, Targets)], nlev: us
         let commit = COMMIT_BYTES[0] + COMMIT_BYTES[1] * stream.variables.len() as u64;
         let record =
             values + INDEX_BYTES * planes(stream, nlev) + if values >= LARGE * commit { commit } else { 0 };
-        let cells = if stream.grid == Grid::Native { CELL_BYTES } else { 0 };
+        let cells = match stream.grid {
+            Grid::Native => CELL_BYTES,
+            Grid::Parcels(_) => size_of::<i32>() as u64,
+            _ => 0,
+        };
         records
             .saturating_mul(record)
             .saturating_add(commit + points * (8 * constants(stream).count() as u64 + cells))
@@ -136,6 +147,7 @@ pub fn history_bytes(
     nlev: usize,
     domain: Domain,
     ranks: usize,
+    is_on_gpu: bool,
 ) -> HistoryBytes {
     let (mut bytes, mut longest, ranks) = (HistoryBytes::default(), 0, ranks as u64);
     for (index, (stream, _, targets)) in streams.iter().enumerate() {
@@ -149,7 +161,12 @@ pub fn history_bytes(
             bytes.arena += fields;
             bytes.planes_of_sums += levels.iter().sum::<usize>() as u64;
         }
-        if streams[..index].iter().all(|(other, ..)| other.grid != stream.grid) {
+        if stream.is_of_parcels() {
+            let held = parcels_held(count as usize, ranks as usize, is_on_gpu) as u64;
+            bytes.arena += 8 * (1 + self::planes(stream, nlev)) * held;
+            // Their numbers, for the file's axis.
+            bytes.more_on_writer += 16 * count;
+        } else if streams[..index].iter().all(|(other, ..)| other.grid != stream.grid) {
             bytes.arena += (TARGET_BYTES * count + GATHER_BYTES_PER_ELEMENT * domain.elements) / ranks;
             bytes.host += CLAIM_BYTES * count / ranks;
         }
@@ -160,6 +177,6 @@ pub fn history_bytes(
     // A batch is a few bands, all of which may be one rank's.
     bytes.host += 8 * longest * buffers as u64;
     // A writer has what it is packing, and what it is writing.
-    bytes.more_on_writer = 8 * longest * if ranks == 1 { buffers as u64 / 2 } else { 2 * routed as u64 + 1 };
+    bytes.more_on_writer += 8 * longest * if ranks == 1 { buffers as u64 / 2 } else { 2 * routed as u64 + 1 };
     bytes
 }

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use super::contents::most_levels;
 use super::contents::{Content, constants, level_count, method, sampled};
+use super::parcels::ParcelArrays;
 use super::sample::{EndMean, Sample};
 use super::settings::{HistorySettings, StepSchedule, Stream};
 use crate::backend::{Device, Launch, Program, Scratch};
@@ -16,6 +17,7 @@ use crate::dynamics::settings::Clock;
 use crate::fields::{Derived, Variable};
 use crate::kernel::{Field, Space, Surface};
 use crate::regrid::{Grid, OutputLevels, Source, TargetArrays, TargetCounts};
+use crate::transport::parcels::Parcels;
 
 /// A GPU kernel takes only so many arrays.
 const VARIABLES_PER_KERNEL: usize = 32;
@@ -46,15 +48,23 @@ impl<'a> Recording<'a> {
 pub struct StreamArrays {
     pub stream: Stream,
     pub schedule: StepSchedule,
-    pub targets: TargetArrays,
     /// A mean's running sums, the number of its samples, and the launches that end it.
     pub sums: BTreeMap<Variable, Field>,
     pub samples: Surface,
     pub end_mean: Vec<Launch>,
     /// What the host fills once.
     pub constants: Vec<(Content, Field)>,
+    pub way: Way,
+}
+
+/// How a stream's values get from the nodes to its points.
+#[expect(clippy::large_enum_variant, reason = "a run has six at most")]
+#[derive(Clone)]
+pub enum Way {
     /// For each of the file's entries, the launch that takes it to a band of the grid, and its result.
-    pub regrids: BTreeMap<Content, (Launch, Field)>,
+    ToGrid { targets: TargetArrays, regrids: BTreeMap<Content, (Launch, Field)> },
+    /// They are taken there at once, before the parcels move on.
+    ToParcels(ParcelArrays),
 }
 
 /// Streams that are sampled at the same steps and on the same levels.
@@ -74,7 +84,12 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn declare(program: &mut Program, derived: &mut Derived, recording: &Recording) -> Self {
+    pub fn declare(
+        program: &mut Program,
+        derived: &mut Derived,
+        recording: &Recording,
+        parcels: Option<&Parcels>,
+    ) -> Self {
         let mut recorder = Self {
             streams: Vec::new(),
             groups: Vec::new(),
@@ -83,11 +98,28 @@ impl Recorder {
         };
         let mut sampled_fields = Vec::new();
         for (index, &(stream, schedule, counts)) in recording.streams.iter().enumerate() {
-            let same_grid = recorder
-                .streams
-                .iter()
-                .find(|other| other.stream.grid == stream.grid)
-                .map(|other| other.targets);
+            if let Some(parcels) = parcels.filter(|_| stream.is_of_parcels()) {
+                let (arrays, record, sample) = ParcelArrays::declare(
+                    program,
+                    stream,
+                    parcels.probe,
+                    recording.planar,
+                    derived.scratch.clone(),
+                );
+                sampled_fields.push(record);
+                recorder.groups.push(Group { streams: vec![index], sample });
+                recorder.streams.push(StreamArrays::without_means(
+                    program,
+                    stream,
+                    schedule,
+                    Way::ToParcels(arrays),
+                ));
+                continue;
+            }
+            let same_grid = recorder.streams.iter().find_map(|other| match other.way {
+                Way::ToGrid { targets, .. } => Some(targets).filter(|_| other.stream.grid == stream.grid),
+                Way::ToParcels(_) => None,
+            });
             let turns_winds = !recording.planar && stream.grid != Grid::Native;
             let targets = same_grid.unwrap_or_else(|| {
                 program.in_double(|program| TargetArrays::declare(program, counts, turns_winds))
@@ -131,7 +163,9 @@ impl Recorder {
                     Sample { atmosphere, levels, outputs: outputs.to_vec(), adds: first.time_mean },
                 )
             };
-            let kernels = Vec::from_iter(outputs.chunks(VARIABLES_PER_KERNEL).map(kernel));
+            let kernels = Vec::from_iter(
+                outputs.chunks(VARIABLES_PER_KERNEL).map(kernel).chain(group.sample.drain(..)),
+            );
             group.sample = derived.with_inputs(program, &kernels);
         }
         recorder
@@ -144,7 +178,9 @@ impl Recorder {
             for arrays in group.streams.iter().map(|&index| &self.streams[index]) {
                 device.write_surface(arrays.samples, |_| 1.0);
                 device.run_all(&arrays.end_mean);
-                arrays.regrids.values().for_each(|&(launch, _)| device.run(launch));
+                if let Way::ToGrid { regrids, .. } = &arrays.way {
+                    regrids.values().for_each(|&(launch, _)| device.run(launch));
+                }
             }
         }
     }
@@ -207,11 +243,14 @@ impl StreamArrays {
                 ),
             )
         };
-        let regrids = entries.map(regrid).collect();
-        (
-            Self { stream: stream.clone(), schedule, targets, sums, samples, end_mean, constants, regrids },
-            record,
-        )
+        let way = Way::ToGrid { targets, regrids: entries.map(regrid).collect() };
+        (Self { stream: stream.clone(), schedule, sums, samples, end_mean, constants, way }, record)
+    }
+
+    fn without_means(program: &mut Program, stream: &Stream, schedule: StepSchedule, way: Way) -> Self {
+        let (sums, end_mean, constants) = Default::default();
+        let samples = program.surface_of("samples of a mean", Space::List(1));
+        Self { stream: stream.clone(), schedule, sums, samples, end_mean, constants, way }
     }
 
     fn is_sampled_with(&self, other: &Self) -> bool {
@@ -226,6 +265,7 @@ impl StreamArrays {
         (&self.stream.vertical, self.stream.extrapolates)
             == (&other.stream.vertical, other.stream.extrapolates)
             && steps(self) == steps(other)
+            && !self.stream.is_of_parcels()
     }
 
     pub fn samples(&self, step: u64) -> bool {

@@ -12,12 +12,13 @@ use crate::netcdf::{Attribute, Dimension, Header, Kind, Variable};
 use crate::numerics::constants::DAY;
 use crate::regrid::{FILL_VALUE, Grid, Interpolation, Station, Targets, VerticalAxis};
 use crate::storage::Run;
+use crate::storage::parcel_places::PARCEL_AXIS;
 use crate::storage::run::{
     hidden_from_cdo, horizontal_names, horizontal_variables, step_variable, time_variable,
 };
 
 /// Those of a file that say how its values were made, and that of a variable which the user has defined.
-pub const METHOD_ATTRIBUTES: [&str; 2] = ["interpolation", "extrapolation"];
+pub const METHOD_ATTRIBUTES: [&str; 3] = ["interpolation", "extrapolation", "parcels"];
 pub const FORMULA_ATTRIBUTE: &str = "formula";
 /// Records in a chunk of the time axis.
 const TIME_CHUNK: usize = 256;
@@ -67,7 +68,7 @@ pub struct Schema {
 impl Schema {
     /// Collective.
     pub fn new(run: &Run, stream: &Stream, schedule: StepSchedule, targets: &Targets) -> Self {
-        let title = format!("history stream {}", stream.number);
+        let title = if stream.is_of_parcels() { "parcels".into() } else { stream.name() };
         let mut schema = Self {
             stream: stream.clone(),
             path: run.output_dir.join(&stream.file_name),
@@ -84,8 +85,7 @@ impl Schema {
             tstep: run.clock.tstep,
         };
         schema.define_time(run.clock.total_steps);
-        schema.define_levels(run);
-        let horizontal = schema.define_points();
+        let horizontal = schema.define_axes(run);
         let has_holes = targets.may_have_holes(run.mesh);
         if stream.extrapolates {
             schema.header.attributes.add(METHOD_ATTRIBUTES[1], "below the ground, as by ECMWF");
@@ -98,7 +98,8 @@ impl Schema {
                 entry.variable.attributes.add(FORMULA_ATTRIBUTE, formulas.spelled_out(formula));
             }
             schema.header.add(entry.variable.clone());
-            if is_constant(variable) { &mut schema.constants } else { &mut schema.recorded }.push(entry);
+            if is_constant(stream, variable) { &mut schema.constants } else { &mut schema.recorded }
+                .push(entry);
         }
         schema
     }
@@ -106,6 +107,7 @@ impl Schema {
     pub fn vertical_axis(&self, layers: Layers) -> Option<Dimension> {
         Some(match (layers, &self.stream.vertical) {
             (Layers::Surface, _) => return None,
+            _ if self.stream.is_of_parcels() => return None,
             (Layers::Midpoints, VerticalAxis::Model) => Dimension::fixed("lev", self.nlev),
             (Layers::Interfaces, VerticalAxis::Model) => Dimension::fixed("ilev", self.nlev + 1),
             (_, VerticalAxis::Pressure(levels)) => Dimension::fixed("plev", levels.len()),
@@ -158,8 +160,12 @@ impl Schema {
     }
 
     /// Returns the horizontal dimensions, slowest first.
-    fn define_points(&mut self) -> Vec<Dimension> {
+    fn define_axes(&mut self, run: &Run) -> Vec<Dimension> {
+        if !self.stream.is_of_parcels() {
+            self.define_levels(run);
+        }
         let horizontal = match &self.targets.clone() {
+            Targets::Parcels(count) => return vec![self.define_parcels(*count, run)],
             Targets::Native(columns) => return vec![self.define_columns(*columns)],
             Targets::Grid { east, north, weights } => self.define_grid(east, north, weights.as_deref()),
             Targets::Stations(stations) => vec![self.define_stations(stations)],
@@ -218,10 +224,37 @@ impl Schema {
         list
     }
 
+    /// As CF's trajectories at common times. Only the root needs their numbers.
+    fn define_parcels(&mut self, count: usize, run: &Run) -> Dimension {
+        let (time, list) = (Dimension::unlimited("time"), Dimension::fixed(PARCEL_AXIS, count));
+        self.header.attributes.add("featureType", "trajectory");
+        if let Grid::Parcels(batch) = self.stream.grid {
+            self.header.attributes.add(METHOD_ATTRIBUTES[2], batch.to_string());
+        }
+        let numbers = Variable { kind: Kind::Integer(4), ..Variable::new(PARCEL_AXIS, &[&list]) }
+            .with("long_name", "place of the parcel in the input, from 1")
+            .with("cf_role", "trajectory_id");
+        self.add_axis(
+            numbers,
+            (1..=count).filter(|_| run.world.is_root()).map(|number| number as f64).collect(),
+        );
+
+        let pressure =
+            fields::Variable::P.quantity(self.planar).along(&[]).with("positive", "down").with("axis", "Z");
+        let coordinates = horizontal_variables(self.planar, [&list, &list]).into_iter().chain([pressure]);
+        for (axis, variable) in coordinates.enumerate() {
+            let (dimensions, chunk) = (vec![time.clone(), list.clone()], Some(vec![1, self.bands[0].len()]));
+            let variable = Variable { dimensions, chunk, ..variable };
+            self.header.add(variable.clone());
+            self.recorded.push(Entry { content: Content::Coordinate(axis), variable, levels: None });
+        }
+        list
+    }
+
     fn entry(&self, content: fields::Variable, horizontal: &[Dimension], has_holes: bool) -> Entry {
         let (stream, targets) = (&self.stream, &self.targets);
         let field = content.quantity(self.planar);
-        let time = (!is_constant(content)).then(|| Dimension::unlimited("time"));
+        let time = (!is_constant(stream, content)).then(|| Dimension::unlimited("time"));
         let vertical = self.vertical_axis(field.layers);
         let levels = vertical.as_ref().map(|axis| axis.length);
         let mut variable = field.along(&time.iter().chain(&vertical).chain(horizontal).collect::<Vec<_>>());
@@ -243,7 +276,10 @@ impl Schema {
             variable.attributes.add("_FillValue", fill);
         }
         if horizontal.len() == 1 && !stream.is_zonal {
-            variable.attributes.add("coordinates", horizontal_names(self.planar).join(" "));
+            let names = horizontal_names(self.planar).join(" ");
+            variable
+                .attributes
+                .add("coordinates", if stream.is_of_parcels() { format!("time {names} p") } else { names });
         }
         if let Some(cells) = self.cells {
             cells.describe(&mut variable);

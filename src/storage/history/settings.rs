@@ -14,6 +14,8 @@ use crate::numerics::constants::SECONDS_IN_DAY;
 use crate::regrid::{
     Grid, Interpolation, LatLonKeys, Targets, VerticalAxis, read_grid, read_interpolation, read_vertical,
 };
+use crate::storage::parcel_places::PARCEL_AXIS;
+use crate::transport::parcels::Batch;
 
 keys! {
     Analysis, Files;
@@ -56,6 +58,10 @@ keys! {
     output_float32 [PerStream]: Logical, "5*.false.", "";
     /// The deflate level; 0 is no compression.
     output_compression [PerStream]: Integer(0, 9), "5*0", "";
+    /// The interval between the records of `parcels.nc`. Unset, it holds the start and the end of the run.
+    parcel_frequency: Integer(1, HUGE), "", "steps";
+    /// What is sampled along the parcels' paths, of the names that `output_varnames1` takes.
+    parcel_varnames [List(VARIABLES)]: Text, "", "";
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,12 +72,12 @@ pub struct HistorySettings {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stream {
-    /// 1 to 5.
+    /// 1 to 5, and 6 for the parcels'.
     pub number: usize,
     /// Within the output folder, as `jw_baroclinic1.nc`.
     pub file_name: String,
     pub schedule: Schedule,
-    /// At least one, each once, in the config's order.
+    /// At least one but for parcels, each once, in the config's order.
     pub variables: Vec<Variable>,
     pub grid: Grid,
     /// Each row of the grid is stored as its mean.
@@ -88,6 +94,27 @@ pub struct Stream {
 }
 
 impl Stream {
+    pub fn is_of_parcels(&self) -> bool {
+        matches!(self.grid, Grid::Parcels(_))
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> String {
+        if self.is_of_parcels() {
+            "the parcels' stream".into()
+        } else {
+            format!("history stream {}", self.number)
+        }
+    }
+
+    pub fn frequency_key(&self) -> String {
+        if self.is_of_parcels() {
+            Key::parcel_frequency.name.into()
+        } else {
+            format!("output_frequency({})", self.number)
+        }
+    }
+
     /// So many targets give one stored value.
     pub fn points_per_value(&self, targets: &Targets) -> usize {
         if self.is_zonal { targets.row_length() } else { 1 }
@@ -166,7 +193,13 @@ pub struct Offer<'a> {
 }
 
 /// The files are named after the test `case`.
-pub fn read_history(reader: &mut Reader, case: &str, mesh: &MeshSource, offer: Offer) -> HistorySettings {
+pub fn read_history(
+    reader: &mut Reader,
+    case: &str,
+    mesh: &MeshSource,
+    offer: Offer,
+    parcels: Option<Batch>,
+) -> HistorySettings {
     let prefix = reader.text(Key::output_prefix).unwrap_or_default();
     if prefix.contains('/') {
         let complaint =
@@ -211,6 +244,7 @@ pub fn read_history(reader: &mut Reader, case: &str, mesh: &MeshSource, offer: O
             compression: reader.get(Key::output_compression.of(number)),
         });
     }
+    streams.extend(parcels.map(|batch| parcel_stream(reader, batch, offer, &mut left_out)));
     left_out.sort();
     left_out.dedup();
     if !left_out.is_empty() {
@@ -220,6 +254,33 @@ pub fn read_history(reader: &mut Reader, case: &str, mesh: &MeshSource, offer: O
         ));
     }
     HistorySettings { streams }
+}
+
+fn parcel_stream(reader: &mut Reader, batch: Batch, offer: Offer, left_out: &mut Vec<String>) -> Stream {
+    let grid = Grid::Parcels(batch);
+    let (mut variables, absent) = variables(reader, Key::parcel_varnames, offer, &grid);
+    left_out.extend(absent);
+    // It is one of their coordinates.
+    variables.retain(|&variable| variable != Variable::P);
+    let every = reader.optional(Key::parcel_frequency).map(Duration::Steps);
+    if every.is_none() {
+        reader
+            .notice("parcel_frequency is not set, so parcels.nc holds only the start and the end of the run");
+    }
+    Stream {
+        number: STREAMS + 1,
+        file_name: "parcels.nc".into(),
+        schedule: Schedule { every, start: Duration::Steps(0), end: None },
+        variables,
+        grid,
+        is_zonal: false,
+        interpolation: Interpolation::Spectral,
+        vertical: VerticalAxis::Model,
+        extrapolates: false,
+        time_mean: false,
+        float32: false,
+        compression: 0,
+    }
 }
 
 /// `None` if the stream is off.
@@ -260,7 +321,9 @@ fn variables(
             .find(|defined| defined.to_string() == name)
             .or(Variable::from_name(&name))
         {
-            Some(Variable::Defined(_)) if is_taken(&name) => {
+            Some(Variable::Defined(_))
+                if is_taken(&name) || (name == PARCEL_AXIS && matches!(grid, Grid::Parcels(_))) =>
+            {
                 let complaint = Complaint::new(
                     format!("history files have a `{name}` of their own"),
                     "give the formula another name",

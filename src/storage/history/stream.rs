@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::batch::Batch;
 use super::contents::Content;
 use super::mean::Mean;
-use super::recorder::StreamArrays;
+use super::recorder::{StreamArrays, Way};
 use super::schema::{Entry, Schema};
 use crate::backend::{Device, Download};
+use crate::error::Result;
 use crate::fields::Variable;
 use crate::mesh::Node;
 use crate::regrid::Remapper;
@@ -33,23 +34,39 @@ impl ActiveStream {
         }
     }
 
+    /// Learns which parcels this rank has in the record just taken. False if nothing can have changed. Collective.
+    pub fn follow_parcels(&mut self, device: &mut Device) -> Result<bool> {
+        let (Way::ToParcels(arrays), 2..) = (&self.arrays.way, device.ranks().size()) else {
+            return Ok(false);
+        };
+        let targets = self.schema.targets.clone();
+        let places = arrays.places(device, targets.count())?;
+        self.remapper = Arc::new(Remapper::owning(targets, &places));
+        Ok(true)
+    }
+
     /// Launches what takes the rank's part of a batch of these entries from the nodes to the host.
     pub fn regrid(&self, device: &mut Device, entries: &[Entry], batch: &Batch, download: &mut Download) {
         for piece in &batch.pieces {
             let share = &self.remapper.shares[piece.band];
-            if share.is_empty() {
-                continue;
-            }
+            let content = entries[piece.entry].content;
+            let (targets, (launch, result)) = match &self.arrays.way {
+                _ if share.is_empty() => continue,
+                Way::ToParcels(arrays) => {
+                    device.append_entries(download, arrays.entries[&content], share.clone());
+                    continue;
+                }
+                Way::ToGrid { targets, regrids } => (targets, regrids[&content]),
+            };
             // A launch starts at the first target and level, unless it has been moved.
             let window = (share.start, piece.levels.start);
             if window != (0, 0) {
-                self.arrays.targets.move_to(device, share.start, piece.levels.start);
+                targets.move_to(device, share.start, piece.levels.start);
             }
-            let (launch, result) = self.arrays.regrids[&entries[piece.entry].content];
             device.run(launch);
             device.append_to(download, result, share.len(), piece.levels.len());
             if window != (0, 0) {
-                self.arrays.targets.move_to(device, 0, 0);
+                targets.move_to(device, 0, 0);
             }
         }
     }

@@ -114,6 +114,15 @@ impl Input {
         Ok(checksum)
     }
 
+    /// Part of a list, on every rank.
+    pub fn broadcast(&self, name: &str, entries: Range<usize>) -> Result<Vec<f64>> {
+        let values = self.world.kept_on_root(|| {
+            let file = self.file.as_ref().expect("the root has the file");
+            file.read(file.require(name)?, &[entries.start], &[entries.len()])
+        })?;
+        Ok(self.world.broadcast(0, values.unwrap_or_default()))
+    }
+
     /// Has the system fetch this rank's strips of a variable, so that the disk works on while others are handed out.
     pub fn announce(&self, name: &str) {
         let Some(file) = self.file.as_ref().filter(|_| self.readers.include_this_rank()) else { return };

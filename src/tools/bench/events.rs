@@ -51,8 +51,10 @@ fn events(simulation: &Simulation) -> Vec<Event> {
         let bits = group.streams.iter().map(|index| 1 << index).sum();
         let number = |index: &usize| recorder.streams[*index].stream.number.to_string();
         let numbers = Vec::from_iter(group.streams.iter().map(number)).join(", ");
-        if !recorder.streams[group.streams[0]].stream.time_mean {
-            add(&format!("record of stream {numbers}"), of_streams(bits, bits), Due::default());
+        let first = &recorder.streams[group.streams[0]].stream;
+        if !first.time_mean {
+            let name = if first.is_of_parcels() { "parcels".into() } else { format!("stream {numbers}") };
+            add(&format!("record of {name}"), of_streams(bits, bits), Due::default());
             continue;
         }
         add(&format!("sample of stream {numbers}"), of_streams(bits, 0), Due::default());
@@ -99,8 +101,8 @@ fn time(time_loop: &mut TimeLoop, due: Due, is_constant: bool, cycle_seconds: f6
         // What one cycle leaves for the next is as in a run that has the event now and then, or always.
         let before = if is_constant && !writes { due } else { Due::default() };
         time_loop.cycle(before)?;
-        // A restoring of the mass is not the event's cost.
-        if time_loop.simulation.restoring_is_due() {
+        // A chore is not the event's cost.
+        if time_loop.simulation.chores_due().next().is_some() {
             time_loop.cycle(before)?;
         }
         time_loop.simulation.device.run(time_loop.simulation.model.core.diagnose);

@@ -35,6 +35,13 @@ impl KernelCost {
     }
 }
 
+fn launches_of(simulation: &mut Simulation, work: impl FnOnce(&mut Simulation)) -> Result<Vec<KernelTime>> {
+    simulation.device.begin_timing();
+    work(simulation);
+    let timings = simulation.device.end_timing();
+    simulation.check_health().map(|()| timings)
+}
+
 /// A line for each name, in the order of the first launches.
 #[derive(Clone, Default)]
 pub struct KernelTable(pub Vec<KernelCost>);
@@ -61,32 +68,20 @@ impl KernelTable {
         table
     }
 
-    /// That of a plain cycle, with its share of single precision's restorings of the mass. Collective.
+    /// That of a plain cycle, with its share of the chores. Collective.
     pub fn measure(simulation: &mut Simulation, cycles: usize) -> Result<Self> {
-        let mut table = Self::of_cycles(simulation, cycles, false)?;
-        if let Some(period) = simulation.restoring_period() {
-            let (restoring, plain) = (Self::of_cycles(simulation, 1, true)?, table.clone());
+        let cycle = |_| {
+            simulation.do_chores();
+            launches_of(simulation, |simulation| simulation.run_cycle(Extras::default()))
+        };
+        let mut table = Self::of_cycle(&(0..cycles).map(cycle).collect::<Result<Vec<_>>>()?);
+        for (chore, period) in simulation.chores() {
+            let of_chore =
+                Self::of_cycle(&[launches_of(simulation, |simulation| simulation.do_chore(chore))?]);
             let weight = simulation.model.clock().steps_per_cycle() as f64 / period as f64;
-            table.add_surplus(&restoring, &plain, weight);
+            table.add_surplus(&of_chore, &Self::default(), weight);
         }
         Ok(table)
-    }
-
-    /// Of cycles that restore the mass, or of ones that do not unless all do.
-    fn of_cycles(simulation: &mut Simulation, cycles: usize, restoring: bool) -> Result<Self> {
-        let cycle = |_| {
-            while restoring && !simulation.restoring_is_due() {
-                simulation.advance(Extras::default());
-            }
-            if !restoring && simulation.restoring_is_due() {
-                simulation.advance(Extras::default());
-            }
-            simulation.device.begin_timing();
-            simulation.advance(Extras::default());
-            let timings = simulation.device.end_timing();
-            simulation.check_health().map(|()| timings)
-        };
-        Ok(Self::of_cycle(&(0..cycles).map(cycle).collect::<Result<Vec<_>>>()?))
     }
 
     fn line(&mut self, name: &'static str) -> &mut KernelCost {

@@ -14,6 +14,7 @@ use kernels::{KernelCost, KernelTable, median};
 
 /// The first cycle takes the budget's baseline, the second is seen and the third captured as a graph.
 const WARM_UP_CYCLES: usize = 3;
+const CHORE_REPEATS: usize = 5;
 const TARGET_SECONDS: f64 = 2.0;
 
 /// Times are those of the slowest rank; the kernels are the root's.
@@ -42,15 +43,33 @@ pub struct Benchmark {
 }
 
 impl Simulation {
-    /// The seconds a step that the slowest rank takes over one plain cycle.
-    pub fn time_cycle(&mut self) -> Result<f64> {
+    /// The seconds that the slowest rank takes over some work.
+    fn time(&mut self, work: impl FnOnce(&mut Self)) -> Result<f64> {
         self.ranks.barrier();
         let start = Instant::now();
-        self.advance(Extras::default());
+        work(self);
         let trouble = self.trouble();
-        let seconds = start.elapsed().as_secs_f64() / self.model.clock().steps_per_cycle() as f64;
+        let seconds = start.elapsed().as_secs_f64();
         self.agree_on(trouble)?;
         Ok(self.ranks.all_gather(&[seconds]).into_iter().fold(0.0, f64::max))
+    }
+
+    /// The seconds a step that it takes over one plain cycle, without the chores before it.
+    pub fn time_cycle(&mut self) -> Result<f64> {
+        if self.chores_due().next().is_some() {
+            self.time(Self::do_chores)?;
+        }
+        Ok(self.time(|own| own.run_cycle(Extras::default()))? / self.model.clock().steps_per_cycle() as f64)
+    }
+
+    /// What those add to a step, on average.
+    fn time_chores(&mut self) -> Result<f64> {
+        let chores = self.chores();
+        let per_step = |(chore, period)| {
+            let times = (0..CHORE_REPEATS).map(|_| self.time(|own| own.do_chore(chore)));
+            Ok(median(times.collect::<Result<_>>()?) / period as f64)
+        };
+        chores.map(per_step).sum()
     }
 }
 
@@ -65,6 +84,8 @@ impl Benchmark {
         }
         let cycles = cycles.unwrap_or(((TARGET_SECONDS / warm) as usize).clamp(5, 200));
         let times = (0..cycles).map(|_| simulation.time_cycle()).collect::<Result<Vec<f64>>>()?;
+        let chores = simulation.time_chores()?;
+        let times = Vec::from_iter(times.into_iter().map(|seconds| seconds + chores));
         let seconds_per_step = median(times.clone());
         let mut of_cycle = KernelTable::measure(simulation, cycles.clamp(5, 15))?;
         let events = events::measure(simulation, seconds_per_step, &mut of_cycle)?;

@@ -1,6 +1,6 @@
 //! Every record of a field, on one colour bar, as an animated PNG.
 
-use super::figure;
+use super::canvas::Canvas;
 use super::request::{Request, Time};
 use super::scale::compact;
 use super::slice::Slice;
@@ -10,7 +10,11 @@ const FRAMES_A_SECOND: u16 = 5;
 const MOST_FRAMES: usize = 5000;
 
 /// The file's bytes, and what it shows.
-pub fn animate(request: &Request, read: impl Fn(Option<Time>) -> Result<Slice>) -> Result<(Vec<u8>, String)> {
+pub fn animate(
+    request: &Request,
+    read: impl Fn(Option<Time>) -> Result<Slice>,
+    paint: impl Fn(&Slice, [f64; 2]) -> Result<Canvas>,
+) -> Result<(Vec<u8>, String)> {
     let (name, frame) = (&request.variable, |record: usize| read(Some(Time::Record(record as i64))));
     let records = match frame(0)?.counts[0] {
         Some(records @ ..=MOST_FRAMES) => records,
@@ -28,7 +32,7 @@ pub fn animate(request: &Request, read: impl Fn(Option<Time>) -> Result<Slice>) 
         extremes = known.reduce(|[least, most], [low, high]| [least.min(low), most.max(high)]);
     }
     let extremes = extremes.unwrap_or_default();
-    let draw = |record| frame(record).map(|slice| figure::draw(&slice, request, extremes));
+    let draw = |record| paint(&frame(record)?, extremes);
 
     let (first, mut bytes) = (draw(0)?, Vec::new());
     let mut encoder = first.encoder(&mut bytes);

@@ -7,7 +7,7 @@ use ab_glyph::{Font, FontRef, ScaleFont, point};
 pub type Colour = [u8; 3];
 
 pub const INK: Colour = [32, 32, 32];
-const PAPER: Colour = [255, 255, 255];
+pub const PAPER: Colour = [255, 255, 255];
 
 pub struct Canvas {
     width: usize,

@@ -16,14 +16,14 @@ const LABEL_SIZE: f32 = 18.0;
 
 pub struct Figure {
     pub(super) canvas: Canvas,
-    zoom: f32,
+    pub(super) zoom: f32,
     /// The map's pixels.
     pub(super) columns: Range<i64>,
     pub(super) rows: Range<i64>,
 }
 
-/// The colour bar holds the `extremes`, unless the request has a range.
-pub fn draw(slice: &Slice, request: &Request, extremes: [f64; 2]) -> Canvas {
+/// That of a slice, whose colour bar holds the `extremes`, unless the request has a range.
+pub fn draw(slice: &Slice, request: &Request, extremes: [f64; 2]) -> Figure {
     let window = Window::around(slice);
     let scale = ColourScale::new(extremes, request.range, request.minus.is_some());
     let mut figure = match slice.arrangement {
@@ -35,7 +35,7 @@ pub fn draw(slice: &Slice, request: &Request, extremes: [f64; 2]) -> Canvas {
     figure.add_colour_bar(&scale, &typeset_units(&slice.units));
     let title = slice.captioned(&capitalised(&slice.long_name));
     figure.add_headings(request.title.as_ref().unwrap_or(&title), &slice.source, &slice.describe_extremes());
-    figure.canvas
+    figure
 }
 
 impl Figure {

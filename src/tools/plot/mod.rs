@@ -14,15 +14,17 @@ mod slice;
 mod source;
 #[cfg(test)]
 mod tests;
+mod tracks;
 
 use std::path::Path;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::storage::write_whole;
 pub use request::{Level, Request, Time, View};
 use series::Series;
 use slice::Slice;
 use source::Sources;
+use tracks::Tracks;
 
 /// Draws the picture, and returns a line that says what it shows.
 pub fn plot(request: &Request, picture: &Path) -> Result<String> {
@@ -33,11 +35,24 @@ pub fn plot(request: &Request, picture: &Path) -> Result<String> {
 
 fn draw(sources: &Sources) -> Result<(Vec<u8>, String)> {
     let (request, name) = (sources.request, &sources.request.variable);
+    if sources.own.file.attributes.text("featureType") == Some("trajectory") {
+        return Err(sources
+            .own
+            .file
+            .error("it holds parcels, which are drawn over a history's map with --tracks"));
+    }
     let series = match Series::read(sources)? {
         None if request.view == View::Series => Some(means::area_means(sources)?),
         series => series,
     };
+    let tracks = request.tracks.as_ref().map(|(path, most)| Tracks::read(path, *most)).transpose()?;
     if let Some(series) = series {
+        if tracks.is_some() {
+            return Err(Error::in_file(
+                &request.file,
+                format!("`{name}` is a time series, and tracks need a map"),
+            ));
+        }
         let shown = format!("{name}, {} records, {}", series.points.len(), series.describe_extremes());
         return Ok((chart::draw(&series, request).png(), shown));
     }
@@ -48,10 +63,16 @@ fn draw(sources: &Sources) -> Result<(Vec<u8>, String)> {
         }
         _ => Slice::read(sources, time, request.level),
     };
-    if request.animates {
-        return animation::animate(request, read);
-    }
-    let slice = read(request.time)?;
-    let png = figure::draw(&slice, request, slice.extremes().unwrap_or_default()).png();
-    Ok((png, format!("{}, {}", slice.captioned(name), slice.describe_extremes())))
+    let paint = |slice: &Slice, extremes| {
+        let mut figure = figure::draw(slice, request, extremes);
+        tracks.iter().try_for_each(|tracks| tracks.draw(&mut figure, slice)).map(|()| figure.canvas)
+    };
+    let (png, shown) = if request.animates {
+        animation::animate(request, read, paint)?
+    } else {
+        let slice = read(request.time)?;
+        let png = paint(&slice, slice.extremes().unwrap_or_default())?.png();
+        (png, format!("{}, {}", slice.captioned(name), slice.describe_extremes()))
+    };
+    Ok((png, shown + &tracks.map_or(String::new(), |tracks| format!(", with {}", tracks.describe()))))
 }

@@ -38,6 +38,8 @@ pub struct Request {
     pub animates: bool,
     /// A file whose field is subtracted.
     pub minus: Option<PathBuf>,
+    /// A file of parcels whose tracks are drawn over the map, and the most that are.
+    pub tracks: Option<(PathBuf, usize)>,
     /// `None` is the last record.
     pub time: Option<Time>,
     /// `None` is the level nearest the ground.

@@ -20,7 +20,7 @@ pub struct Sources<'a> {
 }
 
 impl Source {
-    fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path)?;
         check_version(&file)?;
         let days = file.variable("time").map(|time| file.all_values_in(time, Unit::DAY)).transpose()?;

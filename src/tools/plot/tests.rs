@@ -16,6 +16,7 @@ fn slice_of(axis: &str, variables: &[(&str, &[f64])]) -> (Slice, Request) {
         view: View::Map,
         animates: false,
         minus: None,
+        tracks: None,
         time: None,
         level: None,
         range: None,
@@ -30,7 +31,7 @@ fn a_lone_station_is_drawn_wherever_it_lies() {
     for x in [0.0, 1e20] {
         let (slice, request) = slice_of("station", &[("x", &[x]), ("y", &[x]), ("T", &[7.0])]);
         assert!(rasterise(&slice, Window::around(&slice), [9, 9]).contains(&7.0));
-        assert!(figure::draw(&slice, &request, [7.0; 2]).png().starts_with(b"\x89PNG"));
+        assert!(figure::draw(&slice, &request, [7.0; 2]).canvas.png().starts_with(b"\x89PNG"));
     }
 }
 

@@ -20,8 +20,9 @@ use stopwatch::{Halt, NOISE, Stopwatch};
 
 /// Most promising first, since time may run out.
 const CPU_TILES: [usize; 6] = [128, 512, 32, 256, 64, 16];
-/// A stage's team is a warp for each element of a tile, and each size compiles the stages anew.
-const GPU_TILES: [usize; 16] = [16, 8, 15, 14, 12, 4, 13, 7, 11, 10, 5, 9, 6, 3, 2, 1];
+/// A stage's team is a warp for each element of a tile, and each size compiles the stages anew. So the likely ones come
+/// before the walks, and the others after them.
+const GPU_TILES: [&[usize]; 2] = [&[16, 8, 12, 4], &[15, 14, 13, 7, 11, 10, 5, 9, 6, 3, 2, 1]];
 /// The tiles that such a team walks.
 const WALKS: [usize; 10] = [12, 24, 8, 4, 16, 6, 32, 3, 2, 1];
 /// The sweep of the other teams, with its rehearsal, gets about this share of the time.
@@ -58,8 +59,9 @@ impl<'a> Search<'a> {
         let mut search = Self::from_given_layout(stopwatch, deadline)?;
         if search.on_gpu {
             search.try_teams()?;
-            search.try_tile_sizes(&GPU_TILES)?;
+            search.try_tile_sizes(GPU_TILES[0])?;
             search.try_walks()?;
+            search.try_tile_sizes(GPU_TILES[1])?;
         } else {
             search.try_thread_counts()?;
             search.try_tile_sizes(&CPU_TILES)?;

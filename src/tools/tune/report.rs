@@ -125,7 +125,8 @@ impl Display for Tuning {
                 .map(|size| size.map_or("auto".into(), |size| size.to_string()));
             let is_given = layout.execution.kernel_teams == self.layouts[0].execution.kernel_teams;
             let teams = if is_given && layout.kernels.is_empty() { "as given" } else { "best" };
-            write!(out, "{tile:>7}{walk:>7}{:>9}  ", layout.threads)?;
+            let threads = if layout.threads < 0 { "all".into() } else { layout.threads.to_string() };
+            write!(out, "{tile:>7}{walk:>7}{threads:>9}  ")?;
             match &layout.skipped {
                 Some(why) => writeln!(out, "SKIPPED: {why}")?,
                 None => writeln!(out, "{teams:<9}{:>10.4}", 1e3 * layout.seconds())?,

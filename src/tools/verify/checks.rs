@@ -40,6 +40,11 @@ pub fn list(stand: &Stand, baseline: &Trial, outcome: &Outcome, options: &Option
     };
     list.add(Topic::Repeat, "a plain repeat", Ok(baseline.clone()));
     list.add_ranks_and_partition();
+    if stand.settings.parcels.is_some() {
+        let trial =
+            Trial { assignment: Assignment::Scattered { seed: 2 }, ..twisted(baseline, Twist::NoSafeZone) };
+        list.add_with_messages(Topic::Partition, "parcels with no safe zone", Ok(trial));
+    }
     list.add_threads_and_simd(&cpu);
     list.add_tiles_and_teams(&gpu);
     list.add(Topic::Device, "CPU against GPU", if outcome.on_gpu { Ok(cpu) } else { gpu.clone() });

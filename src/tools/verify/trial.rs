@@ -39,6 +39,8 @@ pub enum Twist {
     Disorder,
     Poison,
     Diagnostics,
+    /// A parcel changes rank as soon as it leaves the rank's own elements.
+    NoSafeZone,
     /// So many ranks write the files.
     Writers(usize),
     /// Continues from the first cycle's checkpoint, on so many ranks.
@@ -110,7 +112,7 @@ impl<'a> Stand<'a> {
             float32: false,
             compression: 0,
         };
-        if streams.iter().all(|stream| stream.grid == Grid::Native) {
+        if streams.iter().all(|stream| stream.grid == Grid::Native || stream.is_of_parcels()) {
             streams.push(remapped(streams));
         }
         if !streams.iter().any(|stream| stream.time_mean && stream.vertical != VerticalAxis::Model) {
@@ -186,6 +188,9 @@ impl<'a> Stand<'a> {
         settings.time.length = steps(cycles);
         for stream in &mut settings.history.streams {
             stream.schedule = Schedule { every: Some(steps(trial.cycles)), start: steps(0), end: None };
+        }
+        if let Some(parcels) = settings.parcels.as_mut().filter(|_| trial.twist == Twist::NoSafeZone) {
+            (parcels.safe_zone, parcels.buffer) = (0, parcels.halo);
         }
         Settings {
             execution: trial.execution.clone(),

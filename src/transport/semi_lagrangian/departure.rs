@@ -1,7 +1,6 @@
 //! The departure point of each point of each element, located in that element's patch.
 
-use super::atlas::Atlas;
-use super::cartesian::{Cartesian, componentwise};
+use super::points::Points;
 use crate::backend::{Launch, Program, Scratch};
 use crate::dynamics::{BlowUp, Metrics};
 use crate::kernel::{
@@ -9,6 +8,7 @@ use crate::kernel::{
     Real, Stage,
 };
 use crate::numerics::gll::POINTS;
+use crate::transport::search::{Cartesian, componentwise};
 
 /// Fields on the elements' points.
 #[derive(Clone, Copy)]
@@ -68,18 +68,18 @@ pub struct StepBack {
 
 impl StepBack {
     #[inline(always)]
-    pub fn of_node<P: Gather>(self, at: P, atlas: &Atlas) -> Cartesian<P::R> {
-        let node = at.integer(atlas.node);
+    pub fn of_node<P: Gather>(self, at: P, points: &Points) -> Cartesian<P::R> {
+        let node = at.integer(points.node);
         self.taken(
-            atlas,
-            atlas.position.here(at),
+            points,
+            points.position.here(at),
             componentwise!(field = self.velocity => at.gather_here(field, node)),
         )
     }
 
     #[inline(always)]
-    pub fn taken<R: Real>(self, atlas: &Atlas, from: Cartesian<R>, velocity: Cartesian<R>) -> Cartesian<R> {
-        (from - velocity * self.time_per_radius).on_surface(atlas.is_planar())
+    pub fn taken<R: Real>(self, points: &Points, from: Cartesian<R>, velocity: Cartesian<R>) -> Cartesian<R> {
+        (from - velocity * self.time_per_radius).on_surface(points.atlas.is_planar())
     }
 }
 
@@ -91,7 +91,7 @@ pub enum Whence {
 }
 
 pub struct Locate {
-    pub atlas: Atlas,
+    pub points: Points,
     pub whence: Whence,
     pub departures: Departures,
     /// Whether it is the first search of its tracer step.
@@ -103,11 +103,11 @@ impl PointKernel for Locate {
     fn point<P: FreePoint>(&self, at: P) {
         let Departures { source, coordinates, moves } = self.departures;
         let point = match self.whence {
-            Whence::Step(step) => step.of_node(at, &self.atlas),
+            Whence::Step(step) => step.of_node(at, &self.points),
             Whence::Carried(position) => position.load(at),
         };
         let element: Int<P::R> = (at.row().to_real() * (1.0 / POINTS as f64)).truncated();
-        let found = self.atlas.locate(at, element, point);
+        let found = self.points.atlas.locate(at, element, point);
         let moved = found.is_moved.select(1.0, 0.0);
         at.store(moves, if self.is_first { moved } else { at.load(moves) + moved });
         at.store(source, found.element.to_real());

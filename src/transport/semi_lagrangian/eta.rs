@@ -2,56 +2,8 @@
 
 use crate::backend::{Device, Program};
 use crate::dynamics::Hybrid;
-use crate::kernel::{Gather, Int, Real, Space, Surface, Table, Var};
-
-/// Increasing values, between which something is linear.
-#[derive(Clone, Copy)]
-pub struct Knots {
-    values: Surface,
-    count: usize,
-}
-
-impl Knots {
-    #[inline(always)]
-    pub fn at<P: Gather>(self, at: P, knot: Int<P::R>) -> P::R {
-        at.gather_surface(self.values, knot)
-    }
-
-    /// The knot before `x`, and how far `x` lies from it to the next. Beyond the ends it is held there.
-    #[inline(always)]
-    pub fn bracket<P: Gather>(self, at: P, x: P::R) -> (Int<P::R>, P::R) {
-        bracket(
-            at.index(),
-            self.count,
-            x,
-            #[inline(always)]
-            |knot| self.at(at, knot),
-        )
-    }
-
-    /// Those of another list, at a place that [`bracket`](Self::bracket) has found.
-    #[inline(always)]
-    pub fn between<P: Gather>(self, at: P, (knot, fraction): (Int<P::R>, P::R)) -> P::R {
-        self.at(at, knot) + fraction.times(self.at(at, knot + 1) - self.at(at, knot))
-    }
-}
-
-/// The same among any `count` values, of which there are two at least. The search starts at `guess`.
-#[inline(always)]
-pub fn bracket<R: Real>(guess: Int<R>, count: usize, x: R, value: impl Fn(Int<R>) -> R) -> (Int<R>, R) {
-    let last = count as i32 - 2;
-    let mut knot = Var::new(guess.min(last));
-    for () in R::repeat(count) {
-        let (back, on) =
-            (x.lt(value(knot.get())) & knot.get().gt(0), x.ge(value(knot.get() + 1)) & knot.get().lt(last));
-        if (back | on).is_nowhere() {
-            break;
-        }
-        knot.increase(back.select_int(-1, on.select_int(1, 0)));
-    }
-    let (before, after) = (value(knot.get()), value(knot.get() + 1));
-    (knot.get(), after.gt(before).select((x - before) / (after - before), 1.0).max(0.0).min(1.0))
-}
+use crate::kernel::Table;
+use crate::transport::search::Knots;
 
 /// A derivative is the first table times the rise from the level above, plus the second times that to the level below.
 pub type Slope = [Table; 2];
@@ -94,10 +46,8 @@ impl Eta {
         let (all, count) = (knots(levels), levels.count());
         let [layers, interfaces, b] = &all;
         let below = |k: usize| if k + 1 < count { slope_weights(interfaces, k + 1) } else { [0.0; 2] };
-        let [of_layers, of_interfaces, of_b] = all.each_ref().map(|values| Knots {
-            values: program.surface_of("knots", Space::List(values.len())),
-            count: values.len(),
-        });
+        let [of_layers, of_interfaces, of_b] =
+            all.each_ref().map(|values| Knots::declare(program, values.len()));
         Self {
             layers: of_layers,
             interfaces: of_interfaces,
@@ -117,7 +67,7 @@ impl Eta {
 
     pub fn upload(&self, device: &mut Device, levels: &Hybrid) {
         for (list, values) in [self.layers, self.interfaces, self.b].into_iter().zip(knots(levels)) {
-            device.write_surface(list.values, |knot| values[knot]);
+            list.upload(device, |knot| values[knot]);
         }
     }
 }

@@ -4,7 +4,6 @@
 //! The points of the others are *spares*, which are interpolated only where they differ.
 
 use super::departure::Departures;
-use super::stencil::{Stencil, each_of_16, nodes_of};
 use crate::backend::{Device, Launch, Program};
 use crate::dynamics::settings::Basis;
 use crate::kernel::{
@@ -13,6 +12,7 @@ use crate::kernel::{
 };
 use crate::mesh::LocalMesh;
 use crate::numerics::gll::{POINTS, point_weight};
+use crate::transport::search::{Stencil, each_of_16, nodes_of};
 
 /// What has arrived at the elements' points.
 #[derive(Clone, Copy)]

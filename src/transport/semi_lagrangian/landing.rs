@@ -1,13 +1,13 @@
 //! From trajectories that end on the coordinate's surfaces to those that start on them, and the layers on which these land.
 
-use super::atlas::Atlas;
-use super::cartesian::{Cartesian, componentwise};
-use super::eta::{Eta, bracket};
+use super::eta::Eta;
+use super::points::Points;
 use crate::kernel::{Column, ColumnKernel, Field, Gather, Level, Point, Profile, Real, Surface, Var};
 use crate::numerics::constants::P0;
+use crate::transport::search::{Cartesian, bracket, componentwise};
 
 pub struct Landing {
-    pub atlas: Atlas,
+    pub points: Points,
     pub eta: Eta,
     pub position: Cartesian<Field>,
     /// Where the interface below each layer came from.
@@ -44,7 +44,7 @@ impl ColumnKernel for Landing {
             k.set(landed_b, b.between(k, interfaces.bracket(k, height)));
         }
         for k in column.layers() {
-            let excess = k.gather_surface(self.surface_pressure, k.integer(self.atlas.node)) - P0;
+            let excess = k.gather_surface(self.surface_pressure, k.integer(self.points.node)) - P0;
             k.store(
                 self.thickness,
                 (k.near(landed, 1) - k.get(landed)) * P0 + excess * (k.near(landed_b, 1) - k.get(landed_b)),
@@ -55,7 +55,8 @@ impl ColumnKernel for Landing {
                 componentwise!(profile = positions => k.at(profile, layer)),
                 componentwise!(profile = positions => k.at(profile, layer + 1)),
             );
-            self.position.store(k, (upper + (lower - upper) * fraction).on_surface(self.atlas.is_planar()));
+            self.position
+                .store(k, (upper + (lower - upper) * fraction).on_surface(self.points.atlas.is_planar()));
         }
     }
 }

@@ -1,10 +1,10 @@
 //! The wind that takes a point back over an interval at second order: ½(v_a + v_b − h (v_b·∇)v_a), for the earlier time a
 //! and the later time b (Bradley et al., 2019).
 
-use super::cartesian::Cartesian;
 use crate::backend::{Program, Scratch};
 use crate::dynamics::{CartesianBasis, Dycore, Metrics, VectorField, VectorPart, Walls};
 use crate::kernel::{Element, Field, Node, Primitives, Stage, Surface, uniform};
+use crate::transport::search::Cartesian;
 
 /// What turns winds into Cartesian vectors.
 #[derive(Clone, Copy)]

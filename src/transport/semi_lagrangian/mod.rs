@@ -1,9 +1,7 @@
 //! Semi-Lagrangian tracer transport (Bradley, Bosler and Guba, 2022). It follows the wind back from every point, interpolates
 //! each mixing ratio there, and then moves as little mass as restores the global total within the source elements' ranges.
 
-mod atlas;
 mod branch;
-mod cartesian;
 mod cells;
 mod departure;
 mod eta;
@@ -15,10 +13,9 @@ mod leaves;
 mod limiter;
 mod mean_wind;
 mod motion;
+mod points;
 mod qlt;
-mod search;
 mod snapshot;
-mod stencil;
 mod substeps;
 mod tally;
 mod viscosity;
@@ -28,12 +25,13 @@ use crate::dynamics::settings::SemiLagrangian;
 use crate::dynamics::{Action, Dycore, Hybrid, Weight, remap};
 use crate::kernel::Given;
 use crate::mesh::LocalMesh;
-use atlas::Atlas;
 use departure::{Departures, Locate, StepBack, Whence};
 use eta::Eta;
 use fixer::{Counts, MassFixer};
 use interpolation::{Arrivals, Start};
 use mean_wind::{Directions, Layers, MeanWind};
+use points::Points;
+pub use points::patch_rules;
 use snapshot::Snapshot;
 use substeps::Substeps;
 pub use tally::Tally;
@@ -46,7 +44,7 @@ pub struct TracerStep {
     /// After the dynamics steps.
     pub actions: Vec<Action>,
     pub fixer: MassFixer,
-    atlas: Atlas,
+    points: Points,
     directions: Directions,
     eta: Option<Eta>,
     arrivals: Arrivals,
@@ -56,8 +54,8 @@ pub struct TracerStep {
 impl TracerStep {
     pub fn declare(program: &mut Program, core: &Dycore, settings: SemiLagrangian) -> Self {
         let (&Dycore { fields, metrics, ref parameters, .. }, shape) = (core, *program.shape());
-        let (atlas, directions) =
-            (Atlas::declare(program, parameters, settings.halo), Directions::declare(program));
+        let (points, directions) =
+            (Points::declare(program, parameters, settings.halo), Directions::declare(program));
         let (first, last) =
             (Snapshot::declare(program), Snapshot { wind: fields.state.wind, dp: fields.state.dp });
         let begin = first.take(program, last, Weight { value: 1.0, first: true });
@@ -76,7 +74,7 @@ impl TracerStep {
         let (mut launches, mut vertical) = (Vec::new(), None);
         if let Some(of_nodes) = own_layers.filter(|_| settings.substeps == 0) {
             let (floating, floated) =
-                floating::declare(program, core, &mut scratch.clone(), atlas.node, [first, last]);
+                floating::declare(program, core, &mut scratch.clone(), points.node, [first, last]);
             (mean_wind.later, mean_wind.layers) =
                 (floated.wind, Layers::Floated { of_points: floated.dp, of_nodes });
             launches.extend(floating);
@@ -88,7 +86,7 @@ impl TracerStep {
                 "departure",
                 shape.points(),
                 shape.levels,
-                Locate { atlas, whence: Whence::Step(step), departures, is_first: true },
+                Locate { points, whence: Whence::Step(step), departures, is_first: true },
             ));
         } else {
             vertical = own_layers.map(|layers| {
@@ -102,7 +100,7 @@ impl TracerStep {
             let substeps = Substeps {
                 count,
                 basis,
-                atlas,
+                points,
                 snapshots: &snapshots,
                 mean_wind,
                 step,
@@ -117,10 +115,10 @@ impl TracerStep {
         launches.push(program.exchange(
             "tracer_rings",
             &[start.tracer_mass, start.thickness],
-            Passage::ToRings,
+            Passage::ToRings(settings.halo),
         ));
         let (arrivals, interpolation) =
-            Arrivals::declare(program, atlas.elements, settings.basis, start, departures);
+            Arrivals::declare(program, points.atlas.elements, settings.basis, start, departures);
         launches.extend(interpolation);
         let is_damped = parameters.dissipation.nu_q > 0.0 && parameters.dissipation.tracer_subcycles > 0;
         let damped_tracers = if is_damped { settings.damped_tracers } else { 0 };
@@ -144,7 +142,7 @@ impl TracerStep {
             stores,
             actions,
             fixer,
-            atlas,
+            points,
             directions,
             eta: vertical.map(|(eta, ..)| eta),
             arrivals,
@@ -154,7 +152,7 @@ impl TracerStep {
 
     /// Uploads what follows from the mesh.
     pub fn settle(&self, device: &mut Device, mesh: &LocalMesh, levels: &Hybrid) {
-        self.atlas.upload(device, mesh);
+        self.points.upload(device, mesh);
         self.directions.of_points.upload(device, mesh);
         self.eta.iter().for_each(|eta| eta.upload(device, levels));
         self.arrivals.upload(device, mesh, self.damped_tracers);

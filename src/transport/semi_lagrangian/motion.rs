@@ -1,11 +1,10 @@
 //! The wind and the vertical motion at any time of a tracer step, for substepped trajectories.
 
 use super::eta::{Eta, Slope};
-use super::floating::vertical_fluxes;
 use super::mean_wind::VerticalMotion;
 use super::snapshot::Snapshot;
 use crate::backend::{Launch, Program, Scratch};
-use crate::dynamics::{Coordinate, Dycore, Metrics, VectorField};
+use crate::dynamics::{Coordinate, Dycore, Metrics, VectorField, vertical_fluxes};
 use crate::kernel::{
     Column, ColumnKernel, Element, Gather, Given, Integers, Level, Point, Primitives, Profile, Stage,
     Surface, Table,

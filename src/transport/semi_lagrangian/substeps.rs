@@ -1,24 +1,23 @@
 //! Trajectories in several substeps, backward from the end of the tracer step. Each of the elements' points carries a
 //! position for each layer, and in a split cycle a height η for the interface below it.
 
-use super::atlas::Atlas;
-use super::cartesian::{Cartesian, componentwise};
 use super::departure::{Assembly, Departures, Locate, StepBack, Whence};
 use super::eta::Eta;
 use super::landing::Landing;
 use super::mean_wind::{Layers, MeanWind};
 use super::motion::Motion;
+use super::points::Points;
 use super::snapshot::Snapshot;
-use super::stencil::Stencil;
 use crate::backend::{Launch, Passage, Program, Scratch};
 use crate::dynamics::Dycore;
 use crate::dynamics::settings::Basis;
 use crate::kernel::{Field, FreePoint, Gather, Given, PointKernel, Real};
+use crate::transport::search::{Cartesian, Stencil, componentwise};
 
 pub struct Substeps<'a> {
     pub count: usize,
     pub basis: Basis,
-    pub atlas: Atlas,
+    pub points: Points,
     pub snapshots: &'a [Snapshot],
     /// Each substep's is like this one.
     pub mean_wind: MeanWind,
@@ -30,37 +29,37 @@ pub struct Substeps<'a> {
 
 impl Substeps<'_> {
     pub fn declare(&self, program: &mut Program, core: &Dycore, scratch: &mut Scratch) -> Vec<Launch> {
-        let (&Self { count, atlas, step, departures, .. }, shape) = (self, *program.shape());
-        let (points, eta) = (shape.points(), self.vertical.map(|(eta, ..)| eta));
+        let (&Self { count, points, step, departures, .. }, shape) = (self, *program.shape());
+        let (space, eta) = (shape.points(), self.vertical.map(|(eta, ..)| eta));
         let interval = Given(core.parameters.clock.tracer_step() / count as f64);
         let motions = [(); 2].map(|()| Motion::declare(program, scratch, eta));
         let position = program.in_double(|program| {
-            Cartesian::from_axes(|_| scratch.field_of(program, "position", points, shape.levels))
+            Cartesian::from_axes(|_| scratch.field_of(program, "position", space, shape.levels))
         });
         let climbs = eta.map(|eta| {
             let (rate, [one, other]) = (
                 scratch.field(program, "mean η̇"),
-                [(); 2].map(|()| scratch.field_of(program, "η", points, shape.levels)),
+                [(); 2].map(|()| scratch.field_of(program, "η", space, shape.levels)),
             );
             [(one, other), (other, one)].map(|(from, to)| Climb { eta, rate, interval, from, to })
         });
         let locate = |program: &mut Program, is_first| {
             program.points_in_double(
                 "departure",
-                points,
+                space,
                 shape.levels,
-                Locate { atlas, whence: Whence::Carried(position), departures, is_first },
+                Locate { points, whence: Whence::Carried(position), departures, is_first },
             )
         };
 
-        let mut launches = motions[0].at(program, core, atlas.node, self.snapshots, 1.0);
+        let mut launches = motions[0].at(program, core, points.node, self.snapshots, 1.0);
         for substep in 0..count {
             let (later, earlier, climb) =
                 (motions[substep % 2], motions[1 - substep % 2], climbs.map(|climbs| climbs[substep % 2]));
             launches.extend(earlier.at(
                 program,
                 core,
-                atlas.node,
+                points.node,
                 self.snapshots,
                 (count - 1 - substep) as f64 / count as f64,
             ));
@@ -76,30 +75,30 @@ impl Substeps<'_> {
             if substep == 0 {
                 launches.push(program.points_in_double(
                     "substep",
-                    points,
+                    space,
                     shape.levels,
-                    SetOut { atlas, step, position, climb },
+                    SetOut { points, step, position, climb },
                 ));
                 continue;
             }
             let Cartesian { x, y, z } = step.velocity;
             let rates = Vec::from_iter([x, y, z].into_iter().chain(climb.map(|climb| climb.rate)));
             launches.extend([
-                program.exchange("wind_rings", &rates, Passage::ToRings),
+                program.exchange("wind_rings", &rates, Passage::ToRings(points.atlas.halo)),
                 locate(program, substep == 1),
             ]);
             launches.push(program.points_in_double(
                 "substep",
-                points,
+                space,
                 shape.levels,
-                GoOn { atlas, basis: self.basis, step, departures, position, climb },
+                GoOn { points, basis: self.basis, step, departures, position, climb },
             ));
         }
         if let Some(((eta, of_nodes, crossings), climbs)) = self.vertical.zip(climbs) {
             let (height, surface_pressure) = (climbs[(count - 1) % 2].to, core.fields.surface_pressure);
             let thickness = climbs[count % 2].to;
             let landing = Landing {
-                atlas,
+                points,
                 eta,
                 position,
                 height,
@@ -108,7 +107,7 @@ impl Substeps<'_> {
                 crossings,
                 epsilon: shape.precision.epsilon(),
             };
-            launches.push(program.column_in_double("landing", points, shape.levels, landing));
+            launches.push(program.column_in_double("landing", space, shape.levels, landing));
             launches.push(
                 program.stage(
                     "landed_layers",
@@ -135,7 +134,7 @@ struct Climb {
 
 /// The first substep, which starts at the nodes.
 struct SetOut {
-    atlas: Atlas,
+    points: Points,
     step: StepBack,
     position: Cartesian<Field>,
     climb: Option<Climb>,
@@ -144,12 +143,12 @@ struct SetOut {
 impl PointKernel for SetOut {
     #[inline(always)]
     fn point<P: FreePoint>(&self, at: P) {
-        self.position.store(at, self.step.of_node(at, &self.atlas));
+        self.position.store(at, self.step.of_node(at, &self.points));
         if let Some(Climb { eta, rate, interval, to, .. }) = self.climb {
             at.store(
                 to,
                 eta.interfaces.at(at, at.index() + 1)
-                    - at.gather_here(rate, at.integer(self.atlas.node)).times(interval),
+                    - at.gather_here(rate, at.integer(self.points.node)).times(interval),
             );
         }
     }
@@ -157,7 +156,7 @@ impl PointKernel for SetOut {
 
 /// A later one, whose positions have been located.
 struct GoOn {
-    atlas: Atlas,
+    points: Points,
     basis: Basis,
     step: StepBack,
     departures: Departures,
@@ -169,7 +168,8 @@ impl PointKernel for GoOn {
     #[inline(always)]
     fn point<P: FreePoint>(&self, at: P) {
         let (level, fields) = (at.index(), self.step.velocity);
-        let stencil = Stencil::new(at, self.atlas.elements, self.basis, self.departures.place(at, at.row()));
+        let stencil =
+            Stencil::new(at, self.points.atlas.elements, self.basis, self.departures.place(at, at.row()));
         let velocity = match self.climb {
             None => componentwise!(field = fields => stencil.at_level(at, field, level)),
             Some(climb) => {
@@ -185,7 +185,7 @@ impl PointKernel for GoOn {
                         * fraction
             }
         };
-        self.position.store(at, self.step.taken(&self.atlas, self.position.load(at), velocity));
+        self.position.store(at, self.step.taken(&self.points, self.position.load(at), velocity));
     }
 }
 
@@ -199,8 +199,9 @@ impl GoOn {
             [at.gather(source, row, next), at.gather(xi, row, next), at.gather(zeta, row, next)];
         let (interface, fraction) = eta.interfaces.bracket(at, height);
         let mut rates = [height; 2];
-        for (found, stencil) in
-            rates.iter_mut().zip([own, &Stencil::new(at, self.atlas.elements, self.basis, place_below)])
+        for (found, stencil) in rates
+            .iter_mut()
+            .zip([own, &Stencil::new(at, self.points.atlas.elements, self.basis, place_below)])
         {
             let upper = interface.gt(0).select(stencil.at_level(at, rate, interface - 1), 0.0);
             *found = upper + fraction.times(stencil.at_level(at, rate, interface) - upper);

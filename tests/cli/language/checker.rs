@@ -278,5 +278,5 @@ fn only_a_kernel_in_double_takes_doubles_in_a_single_run() {
     let refusal = Some(Fault::OtherPrecision("sum"));
     assert_eq!(fault(|program, kernel| program.column_in_double("a", Space::Nodes, LEVELS, kernel)), None);
     assert_eq!(fault(|program, kernel| program.column("a", kernel)), refusal);
-    assert_eq!(fault(|program, kernel| program.exchange("a", &[kernel.to], Passage::ToRings)), refusal);
+    assert_eq!(fault(|program, kernel| program.exchange("a", &[kernel.to], Passage::ToRings(1))), refusal);
 }

@@ -69,7 +69,7 @@ fn walk(mesh: &str) {
                 (program.elements(3), program.tracer_field("field"), program.tracer_field("sum"));
             (
                 [
-                    program.exchange("rings", &[field], Passage::ToRings),
+                    program.exchange("rings", &[field], Passage::ToRings(3)),
                     program.column("walk", Walk { elements, field, sum }),
                 ],
                 field,

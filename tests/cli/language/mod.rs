@@ -5,6 +5,7 @@ mod checker;
 mod gathers;
 mod points;
 mod reductions;
+mod roster;
 
 use isobar::backend::{Device, Execution, Hardware, Program, Shape};
 use isobar::kernel::Precision;

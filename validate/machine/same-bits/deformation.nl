@@ -6,4 +6,4 @@
   qsize = 4, limiter_option = 0, nu = 0
 /
 &analysis_nl interp_nlon = 16, interp_nlat = 8 /
-&isobar_nl nlev = 11 /
+&isobar_nl nlev = 11, parcel_count = 100, parcel_frequency = 2 /

@@ -8,4 +8,4 @@
   nu_top = 2.5e5, hypervis_subcycle_tom = 2, tom_sponge_start = 50
 /
 &analysis_nl interp_nlon = 16, interp_nlat = 8 /
-&isobar_nl nlev = 11 /
+&isobar_nl nlev = 11, parcel_count = 100, parcel_frequency = 2 /

@@ -6,4 +6,4 @@
   qsize = 1, transport_alg = 11, semi_lagrange_cdr_alg = 21
 /
 &analysis_nl interp_nlon = 16, interp_nlat = 8 /
-&isobar_nl nlev = 11 /
+&isobar_nl nlev = 11, parcel_count = 100, parcel_frequency = 2 /

@@ -1,4 +1,4 @@
-! Every kind of history: means that share a pass, more pressure levels than the model has, heights, stations and columns.
+! Every kind of history: means that share a pass, more pressure levels than the model has, heights, stations, columns and parcels.
 &ctl_nl
   test_case = 'held_suarez0', theta_hydrostatic_mode = .true.
   ne = 2, tstep = 1200, nmax = 4, statefreq = 2, rsplit = 2, qsize = 1
@@ -23,4 +23,5 @@
   output_grid = 'latlon', 'native', 'latlon', 'stations', 'native'
   output_stations4 = 8.55, 47.37,  0, 90
   output_float32(3) = .true.
+  parcel_count = 301, parcel_frequency = 2, parcel_safe_zone = 0, parcel_varnames = 'u', 'Th', 'Q', 'geo_i', 'geos'
 /

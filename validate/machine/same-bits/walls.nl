@@ -5,4 +5,4 @@
   rsplit = 1, vert_remap_q_alg = 10
 /
 &analysis_nl interp_nlon = 16, interp_nlat = 8 /
-&isobar_nl nlev = 11, mesh_scale = 1e7 /
+&isobar_nl nlev = 11, mesh_scale = 1e7, parcel_count = 100, parcel_frequency = 1 /

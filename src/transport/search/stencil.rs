@@ -16,7 +16,7 @@ macro_rules! each_of_16 {
         })*
     }};
 }
-pub(super) use each_of_16;
+pub(crate) use each_of_16;
 
 /// 1/√5.
 const INNER: f64 = NODES[2];
@@ -67,6 +67,13 @@ impl<R: Real> Stencil<R> {
             sum = self.weights[j].times(at.gather(field, self.rows[j], level)) + sum;
         }
         sum
+    }
+
+    /// At a share of the way from a level to the next, if there is one.
+    #[inline(always)]
+    pub fn between<P: Gather<R = R>>(&self, at: P, field: Field, (level, share): (Int<R>, R)) -> R {
+        let upper = self.at_level(at, field, level);
+        upper + share.times(self.at_level(at, field, level + 1) - upper)
     }
 }
 

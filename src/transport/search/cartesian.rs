@@ -21,7 +21,7 @@ macro_rules! componentwise {
         }
     };
 }
-pub(super) use componentwise;
+pub(crate) use componentwise;
 
 impl<T> Cartesian<T> {
     pub fn from_axes(mut component: impl FnMut(usize) -> T) -> Self {

@@ -15,6 +15,8 @@ pub struct Located<R: Real> {
     pub coordinates: [R; 2],
     /// The point itself, or the nearest one that the patch holds.
     pub position: Cartesian<R>,
+    /// The same where its element lies, which on a periodic plane may be whole periods away.
+    pub at_home: Cartesian<R>,
     /// It lay beyond the rim. One that only a wall stopped did not.
     pub is_moved: Mask<R>,
 }
@@ -27,10 +29,10 @@ struct View<R: Real> {
 }
 
 impl Atlas {
-    /// In the patch of the element in this row.
+    /// In the patch of this number.
     #[inline(always)]
-    pub fn locate<P: Gather>(&self, at: P, row: Int<P::R>, point: Cartesian<P::R>) -> Located<P::R> {
-        let (first, end) = (at.gather_integer(self.starts, row), at.gather_integer(self.starts, row + 1));
+    pub fn locate<P: Gather>(&self, at: P, patch: Int<P::R>, point: Cartesian<P::R>) -> Located<P::R> {
+        let (first, end) = (at.gather_integer(self.starts, patch), at.gather_integer(self.starts, patch + 1));
         let (mut member, mut depth) = self.walk(at, first, point);
 
         // A patch need not be convex, so a walk that has failed proves nothing. All members are then tried.
@@ -64,7 +66,13 @@ impl Atlas {
         let position = Cartesian::select(is_outside, point + nearest.step.get(), point);
         let view = self.view(at, is_outside.select_int(nearest.member.get(), member.get()), position);
         let is_moved = is_outside & nearest.across.get().gt(Patches::WALL);
-        Located { element: view.element, coordinates: self.invert(at, view), position, is_moved }
+        Located {
+            element: view.element,
+            coordinates: self.invert(at, view),
+            position,
+            at_home: view.point,
+            is_moved,
+        }
     }
 
     /// Goes from member to member, across the side that the point lies furthest beyond. Returns the last, and the

@@ -3,12 +3,11 @@
 //! Positions are doubles in any run, as are the kernels that move and locate them: a single places a point on the
 //! Earth to 0.4 m, so the slightest wind would move none, and a tie would be 50 m wide.
 
-use super::cartesian::Cartesian;
 use crate::backend::{Device, Program};
 use crate::dynamics::Parameters;
+use crate::halo::{PatchRules, Seeker};
 use crate::kernel::{Elements, Integers, Space, Surface};
 use crate::mesh::{CubeMap, Geometry, LocalMesh};
-use crate::numerics::gll::POINTS;
 
 /// Where each group of four vectors starts in an element's chart, and the chart's length.
 pub const NORMALS: i32 = 0;
@@ -22,9 +21,7 @@ const TIE: f64 = 64.0 * f64::EPSILON;
 #[derive(Clone, Copy)]
 pub struct Atlas {
     pub elements: Elements,
-    /// For each of the elements' points, its node's row and its position.
-    pub node: Integers,
-    pub position: Cartesian<Surface>,
+    seeker: Seeker,
     /// Those of [`Patches`](crate::halo::Patches).
     pub starts: Integers,
     pub members: Integers,
@@ -40,10 +37,10 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    pub fn declare(program: &mut Program, parameters: &Parameters, halo: usize) -> Self {
+    pub fn declare(program: &mut Program, parameters: &Parameters, rules: PatchRules) -> Self {
         let shape = *program.shape();
-        let (points, members) = (shape.points(), Space::List(shape.patch_members));
-        program.patches = Some(halo);
+        let members = Space::List(shape.patch_members[rules.seeker as usize]);
+        program.patches.push(rules);
         let extent = match parameters.geometry {
             Geometry::Sphere => 1.0,
             Geometry::Plane { lower, upper } => {
@@ -54,10 +51,9 @@ impl Atlas {
             |program: &mut Program, name, space| program.in_double(|program| program.surface_of(name, space));
         let equiangular = parameters.cubed_sphere.filter(|&(_, map)| map == CubeMap::Equiangular);
         Self {
-            elements: program.elements(halo),
-            node: program.integers("node of a point", points),
-            position: Cartesian::from_axes(|_| doubles(program, "position of a point", points)),
-            starts: program.integers("first members", Space::List(shape.elements + 1)),
+            elements: program.elements(rules.rings()),
+            seeker: rules.seeker,
+            starts: program.integers("first members", Space::List(shape.reach[0] + 1)),
             members: program.integers("members", members),
             across: [(); 4].map(|()| program.integers("member across", members)),
             shifts: parameters
@@ -66,7 +62,7 @@ impl Atlas {
             charts: doubles(program, "charts", Space::List(CHART as usize * shape.reach[0])),
             tie: TIE * extent,
             half_angle: equiangular.map(|(ne, _)| std::f64::consts::FRAC_PI_4 / ne as f64),
-            halo,
+            halo: rules.depth,
         }
     }
 
@@ -77,16 +73,11 @@ impl Atlas {
 
     pub fn upload(&self, device: &mut Device, mesh: &LocalMesh) {
         let plan = device.plan();
-        let (tiling, rings, patches) = (&plan.tiling, &plan.rings, &plan.patches);
-        device.write_integers(self.node, tiling.element_nodes.as_flattened());
-        let position = |row: usize| {
-            mesh.position_in(&mesh.elements[tiling.elements[row / POINTS] as usize], row % POINTS)
-        };
-        let positions = Vec::from_iter((0..POINTS * tiling.elements.len()).map(position));
-        for (axis, surface) in [self.position.x, self.position.y, self.position.z].into_iter().enumerate() {
-            device.write_surface(surface, |row| positions[row][axis]);
-        }
-        device.write_integers(self.starts, &patches.starts);
+        let (rings, patches) = (&plan.rings, &plan.patches[self.seeker as usize]);
+        // The outermost elements have empty patches.
+        let mut starts = patches.starts.clone();
+        starts.resize(rings.element_ids.len() + 1, patches.elements.len() as u32);
+        device.write_integers(self.starts, &starts);
         device.write_integers(self.members, &patches.elements);
         for (side, across) in self.across.into_iter().enumerate() {
             device.write_integers(

@@ -1,0 +1,118 @@
+//! Where parcels come from, and the rings that they move in.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::list::List;
+use crate::config::key::{Key, keys};
+use crate::config::{Complaint, Reader};
+use crate::error::Result;
+use crate::halo::{PatchRules, Seeker};
+
+keys! {
+    Isobar, Files;
+
+    /// A CSV file of the places where [parcels](parcels.md) start.
+    parcel_file: Text, "", "";
+    /// Or so many parcels, spread evenly by mass.
+    parcel_count: Integer(0, PARCELS), "0", "";
+    /// The rings of elements that a parcel may cross in one step.
+    parcel_halo: Integer(1, HALO), "1", "";
+}
+
+keys! {
+    Isobar, Execution;
+
+    /// The rings round a rank's elements within which it keeps a parcel.
+    parcel_safe_zone: Integer(0, HALO), "1", "";
+    /// The rings whose wind a rank has. Unset is the safe zone and twice `parcel_halo`.
+    parcel_buffer: Integer(1, 3 * HALO), "", "";
+}
+
+/// What tells one set of parcels from another.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Batch {
+    pub count: usize,
+    /// A hash of their list's numbers; 0 if they are spread evenly.
+    pub digest: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ParcelSettings {
+    /// `None` spreads them evenly.
+    pub file: Option<PathBuf>,
+    pub batch: Batch,
+    pub halo: usize,
+    pub safe_zone: usize,
+    pub buffer: usize,
+}
+
+impl ParcelSettings {
+    /// So many steps take no parcel from the safe zone out of the buffer.
+    pub fn steps_in_buffer(&self) -> usize {
+        (self.buffer - self.safe_zone) / self.halo
+    }
+
+    pub fn patch_rules(&self) -> PatchRules {
+        PatchRules { seeker: Seeker::Parcels, depth: self.halo, centres: self.buffer - self.halo }
+    }
+}
+
+impl Batch {
+    /// Reads the whole list.
+    pub(super) fn of(list: &List) -> Result<Self> {
+        let (mut count, mut hasher) = (0, blake3::Hasher::new());
+        for row in list.rows() {
+            hasher.update(bytemuck::bytes_of(&row?.values));
+            count += 1;
+        }
+        let digest = u32::from_le_bytes(hasher.finalize().as_bytes().as_chunks().0[0]).max(1);
+        if count == 0 {
+            Err(list.error("it has a header, but no parcel"))
+        } else {
+            Ok(Self { count, digest })
+        }
+    }
+}
+
+impl std::fmt::Display for Batch {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.digest {
+            0 => write!(out, "{} spread evenly by mass", self.count),
+            digest => write!(out, "{} from a list with hash {digest:08x}", self.count),
+        }
+    }
+}
+
+/// The parcels that take memory on one rank. Each has room for all, but on a CPU only the part in use costs any; that is
+/// reckoned as twice an even share.
+pub fn parcels_held(count: usize, ranks: usize, is_on_gpu: bool) -> usize {
+    if is_on_gpu { count } else { count.min(2 * count.div_ceil(ranks)) }
+}
+
+/// `None` if the run has none. `planar` is unknown for a mesh file.
+pub fn read_parcels(reader: &mut Reader, planar: Option<bool>) -> Option<ParcelSettings> {
+    let (name, count) = (reader.text(Key::parcel_file), reader.get(Key::parcel_count));
+    if name.is_some() && count > 0 {
+        let complaint = Complaint::new("parcel_file and parcel_count are both set", "leave one of them out");
+        reader.refuse(Key::parcel_count, complaint);
+    } else if name.is_none() && count == 0 {
+        return None;
+    }
+    let file = name.and_then(|name| reader.input_file(Key::parcel_file, &name));
+    let listed = |path: &Path| Batch::of(&List::open(path, planar)?);
+    let batch = file.as_deref().map(listed).transpose().unwrap_or_else(|cause| {
+        reader.refuse(Key::parcel_file, cause.to_string());
+        None
+    });
+
+    let [halo, safe_zone] = [Key::parcel_halo, Key::parcel_safe_zone].map(|key| reader.get::<usize>(key));
+    let buffer = reader.optional(Key::parcel_buffer).unwrap_or(safe_zone + 2 * halo);
+    if buffer < safe_zone + halo {
+        let message =
+            format!("parcel_buffer must hold the safe zone and one step, {} rings", safe_zone + halo);
+        reader.refuse(Key::parcel_buffer, Complaint::new(message, "raise it, or leave it out"));
+    }
+    Some(ParcelSettings { file, batch: batch.unwrap_or(Batch { count, digest: 0 }), halo, safe_zone, buffer })
+}
