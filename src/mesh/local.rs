@@ -133,18 +133,13 @@ pub struct LocalMesh {
 impl LocalMesh {
     /// Every element point at a node, on any rank, by global element and then by point.
     pub fn sharers(&self, node: usize) -> &[Sharer] {
-        &self.sharers[self.sharer_entries(node)]
+        &self.sharers[self.sharer_starts[node] as usize..self.sharer_starts[node + 1] as usize]
     }
 
     /// The sharers of an element's corners: itself, and every element that touches it, some more than once.
     pub fn around(&self, element: &Element) -> impl Iterator<Item = &Sharer> + use<'_> {
         let corners = CORNER_POINTS.map(|point| element.nodes[point] as usize);
         corners.into_iter().flat_map(|node| self.sharers(node))
-    }
-
-    /// Where a node's sharers are in the list of all.
-    pub(super) fn sharer_entries(&self, node: usize) -> std::ops::Range<usize> {
-        self.sharer_starts[node] as usize..self.sharer_starts[node + 1] as usize
     }
 
     /// Σ area · value(node) over the whole mesh, exactly. Collective.

@@ -7,7 +7,7 @@ use super::metric::PointMetric;
 use super::vector::{Vector, cross, dot, norm, scale, subtract, unit};
 use crate::numerics::gll::{NODES, NP};
 
-/// The element points at the corners, in the order of [`Element::corners`].
+/// The element points at the corners, in the order of [`Element::corners`](super::Element::corners).
 pub const CORNER_POINTS: [usize; 4] = [0, 3, 15, 12];
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -37,7 +37,6 @@ pub use metric::Symmetric;
 pub use partition::files::MOST_PARTS;
 pub use settings::{CUBE_MAPS, CubeMap, MeshSettings, MeshSource, Planet, read_mesh, read_planet};
 pub use statistics::Extent;
-pub use vector::dot;
 pub use zones::Zones;
 
 #[cfg(test)]

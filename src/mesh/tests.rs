@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 
 use super::map::{CORNER_POINTS, point_coordinates};
 use super::settings::{CubeMap, MeshSettings, MeshSource};
@@ -23,12 +22,7 @@ pub fn data_file(name: &str) -> PathBuf {
 
 /// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` turn a test with these settings into a long fuzzing run.
 pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
+    ProptestConfig { cases, ..crate::seeded::seeded() }
 }
 
 /// The bytes, with a few stretches replaced by noise or by awkward numbers.

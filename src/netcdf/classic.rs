@@ -1,4 +1,7 @@
 //! Reads the classic netCDF formats: CDF-1, 64-bit offset (CDF-2) and 64-bit data (CDF-5).
+//!
+//! It is not left to the `netcdf3` crate, whose 0.6.1 refuses CDF-5, reads no block smaller than a variable or a
+//! record, and misplaces the records of a lone record variable whose size is no multiple of four bytes.
 
 use std::collections::HashMap;
 use std::io::{BufReader, Read, Seek};

@@ -3,7 +3,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -251,11 +250,7 @@ fn damaged_classic_files_give_errors_or_bounded_values() {
         return;
     };
     let damaged = folder.path().join("damaged");
-    let config = ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::with_cases(2000)
-    };
+    let config = ProptestConfig { cases: 2000, ..crate::seeded::seeded() };
     proptest!(config, |(which in 0..2_usize, edits in prop::collection::vec(any::<(usize, u8)>(), 1..4))| {
         let mut bytes = std::fs::read(&paths[which]).unwrap();
         let length = bytes.len();

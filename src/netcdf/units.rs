@@ -61,7 +61,7 @@ impl Unit {
         if text.starts_with("degree") && direction(text).is_some() {
             return Some(Self::DEGREE);
         }
-        let mut unit = Self { size: 1.0, powers: [0; 5] };
+        let mut unit = Self::ONE;
         for (part, product) in text.split('/').enumerate() {
             let mut factors =
                 product.split([' ', '.', '*', '(', ')']).filter(|word| !word.is_empty()).peekable();

@@ -97,7 +97,6 @@ impl FromIterator<f64> for ExactSum {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -116,12 +115,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 2000,
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(ProptestConfig { cases: 2000, ..crate::seeded::seeded() })]
 
         /// The oracle is a sum of 128-bit integers, which Rust rounds to the nearest double.
         #[test]

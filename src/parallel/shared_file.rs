@@ -34,7 +34,7 @@ impl SharedFile {
         }
     }
 
-    /// It blocks, since Open MPI 4 crashes when a write that does not fails.
+    /// It blocks, since Open MPI 4 crashes when a non-blocking write fails.
     pub fn write_at(&self, address: u64, bytes: &[u8]) -> io::Result<()> {
         let count = c_int::try_from(bytes.len()).expect("files are written in slabs");
         let mut written = 0;

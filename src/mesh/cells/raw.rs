@@ -8,7 +8,6 @@ pub const NONE: u32 = u32::MAX;
 /// The most cells in a mesh.
 pub const MOST_CELLS: usize = 50_000_000;
 
-/// A mesh as a file or a generator gives it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RawMesh {
     pub vertices: Vec<Vector>,

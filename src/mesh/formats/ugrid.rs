@@ -74,7 +74,7 @@ pub fn read(file: &File, topology: &Variable) -> Result<RawMesh> {
 fn vertices(file: &File, coordinates: &str) -> Result<RawMesh> {
     let names: Vec<&str> = coordinates.split_whitespace().collect();
     let variables = names.iter().map(|name| file.require(name)).collect::<Result<Vec<_>>>()?;
-    let radians = |variable: &Variable| variable.unit()?.in_terms_of(Unit::RADIAN);
+    let radians = |variable: &Variable| variable.size_in(Unit::RADIAN);
     let towards = |direction| variables.iter().find(|variable| variable.direction() == Some(direction));
     let (Some(lon), Some(lat)) = (towards(Direction::East), towards(Direction::North)) else {
         if let Some(angle) = variables.iter().find(|variable| radians(variable).is_some()) {

@@ -11,8 +11,7 @@ use mpi::traits::{
 
 use super::ledger::Flow;
 use super::{Ledger, Operation, Profile, Profiler, Timeline};
-use crate::parallel::Communicator;
-use crate::parallel::Waiting;
+use crate::parallel::{Communicator, Waiting};
 
 impl Communicator {
     /// Profiles this group and its clones from now on. Collective.

@@ -35,6 +35,17 @@ impl Operation {
     ];
 }
 
+/// Who depends on whom in an operation.
+#[derive(Clone, Copy)]
+pub enum Flow {
+    AllToAll,
+    OneToAll(usize),
+    To(usize),
+    From(usize),
+    /// Between some ranks, which pass on no path.
+    Among,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize)]
 #[repr(C)]
 pub struct Cost {
@@ -124,15 +135,4 @@ mod tests {
         assert!(rank == 777 && (900.0..=1025.0).contains(&seconds), "{rank} {seconds}");
         assert!(size_of::<Ledger>() < 4000);
     }
-}
-
-/// Who depends on whom in an operation.
-#[derive(Clone, Copy)]
-pub enum Flow {
-    AllToAll,
-    OneToAll(usize),
-    To(usize),
-    From(usize),
-    /// Between some ranks, which pass on no path.
-    Among,
 }

@@ -10,8 +10,7 @@ mod profiler;
 mod report;
 mod timeline;
 
-pub(super) use ledger::Flow;
-pub(super) use ledger::{Ledger, Operation};
+pub(super) use ledger::{Flow, Ledger, Operation};
 pub use profiler::Profiler;
 pub use report::Profile;
 pub use timeline::Timeline;
