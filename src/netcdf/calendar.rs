@@ -76,4 +76,21 @@ mod tests {
         }
         assert_eq!(days("360_day", &[2000, 12, 30], &[2001, 1, 1]), 1.0);
     }
+
+    #[test]
+    fn an_epoch_counts_in_its_time_zone() {
+        let moment = |date: &str| {
+            Variable::new("time", &[]).with("units", format!("hours since {date}")).moment(0.0).unwrap()
+        };
+        for date in [
+            "2000-01-01T00:00:30Z",
+            "2000-01-01T00:00:30+00:00",
+            "2000-01-01 06:00:30 +06:00",
+            "2000-01-01 05:30:30.0 +0530",
+            "1999-12-31 18:00:30 -6:00",
+            "1999-12-31 18:00:30 -6",
+        ] {
+            assert_eq!(moment(date).seconds_since(moment("2000-01-01")), 30.0, "{date}");
+        }
+    }
 }

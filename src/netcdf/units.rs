@@ -110,17 +110,26 @@ pub(super) fn direction(units: &str) -> Option<Direction> {
     }
 }
 
-/// The date and time after "since", as numbers without the zeros at their end.
+/// The date and time after "since", as numbers without the zeros at their end. A time zone is taken off the minutes.
 pub(super) fn epoch(units: &str) -> Option<Vec<i64>> {
     let (_, date) = units.split_once(" since ")?;
+    let sign = date.rfind(['+', '-']).filter(|&sign| date[..sign].contains(':'));
+    let (local, zone) = date.split_at(sign.unwrap_or(date.len()));
     let mut numbers: Vec<i64> =
-        date.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok()).collect();
-    // A third dash is the sign of a time zone.
-    if date.matches('-').count() > 2 {
-        numbers.iter_mut().skip(5).for_each(|number| *number = -*number);
+        local.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok()).collect();
+    if let Some(minute) = numbers.get_mut(4) {
+        *minute = minute.saturating_sub(minutes_ahead(zone));
     }
     while numbers.pop_if(|last| *last == 0).is_some() {}
     Some(numbers)
+}
+
+/// Of a time zone such as `-6`, `+5:30` or `+0530`.
+fn minutes_ahead(zone: &str) -> i64 {
+    let digits = zone.replace(|c: char| !c.is_ascii_digit(), "");
+    let number = digits.parse::<u16>().map_or(0, i64::from);
+    let minutes = if digits.len() > 2 { number / 100 * 60 + number % 100 } else { number * 60 };
+    if zone.starts_with('-') { -minutes } else { minutes }
 }
 
 #[cfg(test)]
