@@ -99,7 +99,7 @@ impl Device {
                 place,
             }
         };
-        (0..if place.stride == 0 { 1 } else { array.members }).map(stored).collect()
+        (0..program.members(place)).map(stored).collect()
     }
 
     /// Leaves `values` as `[level][node]`.

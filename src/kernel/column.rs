@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::arrays::{Field, Integers, Profile, Surface};
+use super::arrays::{Field, Profile, Surface};
 use super::gather::Gather;
 use super::real::{Int, Mask, Real};
 
@@ -57,7 +57,6 @@ pub trait Level: Gather {
     /// A field `offset` levels further down, or at its top or bottom level if that is outside.
     fn load_near(self, field: Field, offset: isize) -> Self::R;
     fn store_surface(self, surface: Surface, value: Self::R);
-    fn store_integer(self, integers: Integers, value: Int<Self::R>);
 
     /// A profile `offset` levels further down.
     fn near(self, profile: Profile, offset: isize) -> Self::R;

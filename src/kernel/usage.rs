@@ -15,8 +15,6 @@ pub struct Access {
     pub by_elements: bool,
     /// Whether they read it at their neighbours' cells.
     pub around: bool,
-    /// Whether it is read at computed rows alone.
-    pub only_gathered: bool,
     /// Whether it is read, and written, other than under a `somewhere` or a flag.
     pub always: [bool; 2],
     /// Whether other ranks need what is written.
@@ -60,7 +58,6 @@ impl Usage {
             access.always[usize::from(writes)] |= !site.is_seldom();
             access.by_elements |= matches!(address, Address::Line(_));
             access.around |= matches!(address, Address::Around(..));
-            access.only_gathered &= matches!(address, Address::Gathered(_) | Address::GatheredHere(_));
             access.published |= matches!(site.instruction.operation, Operation::Publish(_));
         }
         usage
@@ -80,7 +77,6 @@ impl Usage {
                 needs_contents: !writes,
                 by_elements: false,
                 around: false,
-                only_gathered: true,
                 always: [false; 2],
                 published: false,
             });

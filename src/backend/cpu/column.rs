@@ -270,12 +270,6 @@ impl<V: Simd, const MIXED: bool> Gather for CpuLevel<'_, V, MIXED> {
 
 impl<V: Simd, const MIXED: bool> Level for CpuLevel<'_, V, MIXED> {
     #[inline(always)]
-    fn store_integer(self, integers: Integers, value: Int<V>) {
-        // SAFETY: see the head of this file. Each team writes its own rows.
-        unsafe { V::store_integers(value.0, self.column.view.integers(integers.0).add(self.column.row)) }
-    }
-
-    #[inline(always)]
     fn load_near(self, field: Field, offset: isize) -> V {
         let level = (self.k + offset).max(0).min(field.levels() as isize - 1);
         // SAFETY: see the head of this file.

@@ -46,7 +46,7 @@ pub use lanes::Lanes;
 pub(super) use point::PointBody;
 use pool::Pool;
 use reduce::Reducer;
-pub use schedule::Schedule;
+use schedule::Schedule;
 pub(super) use schedule::{LARGEST_TILE, plan};
 pub(super) use simd::InDouble;
 pub(super) use stage::StageBody;

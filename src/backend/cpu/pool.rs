@@ -41,10 +41,6 @@ impl Pool {
         Ok(pool)
     }
 
-    pub fn threads(&self) -> usize {
-        self.workers.len() + 1
-    }
-
     /// Calls `work(thread, piece)` on pieces that together cover `items` once.
     pub fn share_out(&mut self, items: Range<usize>, work: impl Fn(usize, Range<usize>) + Sync) {
         self.share_out_with(items, work, None);
@@ -60,7 +56,7 @@ impl Pool {
         if self.workers.is_empty() && chore.is_none() {
             return work(0, items);
         }
-        let (next, threads) = (AtomicUsize::new(items.start), self.threads());
+        let (next, threads) = (AtomicUsize::new(items.start), self.workers.len() + 1);
         let piece = (items.len() / (PIECES_PER_THREAD * threads)).max(1);
         let pieces = || {
             let starts = std::iter::repeat_with(|| next.fetch_add(piece, Relaxed));

@@ -118,10 +118,6 @@ impl Level for RecordedPoint {
         effect(Operation::Store(Address::Row(surface.0)), &[value.0]);
     }
 
-    fn store_integer(self, integers: Integers, value: Int<Symbol>) {
-        effect(Operation::Store(Address::Row(integers.0)), &[value.0]);
-    }
-
     fn near(self, profile: Profile, offset: isize) -> Symbol {
         load(Address::Profile(profile, ProfileLevel::Near(offset)))
     }
