@@ -1,8 +1,5 @@
 //! A program, allocated and compiled on one rank's processor.
 
-use super::staging::Staging;
-use super::traffic::Traffic;
-use crate::numerics::WindowSum;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -14,12 +11,15 @@ use super::ids::{Account, NO_ALARM};
 use super::interface::Backend;
 use super::program::refusal;
 use super::settings::Execution;
+use super::staging::Staging;
+use super::traffic::Traffic;
 use super::workload::Workload;
 use super::{Hardware, Launch, Program, Team};
 use crate::error::{Error, Result};
 use crate::halo::Plan;
 use crate::kernel::{Tenants, Totals, split_tagged_place};
 use crate::mesh::LocalMesh;
+use crate::numerics::WindowSum;
 use crate::parallel::{Communicator, Courier};
 
 /// A blow-up that a kernel reported: of all since the last check, the first by code, node and level.
@@ -75,7 +75,7 @@ pub struct Device {
     timed: Option<Vec<Launch>>,
     /// This rank's, and all ranks'.
     group_sums: [Vec<WindowSum>; 2],
-    /// Room for one surface or table, in the arena's order.
+    /// Room for a surface, a table or entries of the roster, in the arena's order.
     pub(super) staging: Staging,
 }
 

@@ -1,9 +1,9 @@
-//! Nodes by their global ids, as alarms and reductions name them.
+//! The numbers that all backends share: marks on ids and alarms, and the accounts of a device's time.
 
 /// Marks the ids of nodes that another rank speaks for.
 pub(super) const FOREIGN: u64 = 1 << 63;
 
-/// The alarm word while all is well. An alarm is the [`tagged_place`] of its code, and the least wins.
+/// The alarm word while all is well. An alarm is the [`tagged_place`](crate::kernel::tagged_place) of its code, and the least wins.
 pub(super) const NO_ALARM: u64 = u64::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

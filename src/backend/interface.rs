@@ -18,7 +18,7 @@ use crate::parallel::Courier;
 pub(super) trait Backend {
     fn run(&mut self, launch: Launch, courier: &mut Courier);
 
-    /// From the start of one member of an array.
+    /// From the place's offset, which starts a word.
     fn write(&mut self, place: Place, bytes: &[u8]);
     fn read(&mut self, place: Place, bytes: &mut [u8]);
     /// Values are `[level][node of the mesh]`, or `[level][entry of the list]`.

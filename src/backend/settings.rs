@@ -55,7 +55,7 @@ pub struct Execution {
     pub team_size: Option<usize>,
     /// Tiles that it walks in turn.
     pub team_tiles: Option<usize>,
-    /// Columns of a column-kernel team.
+    /// Columns of a column or point kernel's team.
     pub team_columns: Option<usize>,
     /// Elements in a tile.
     pub tile_size: Option<usize>,

@@ -4,7 +4,7 @@ use super::Program;
 use super::settings::Execution;
 use crate::error::{Error, Result};
 
-/// The team of the GPU kernels of one name: threads for a stage, columns for a column kernel.
+/// The team of the GPU kernels of one name: threads for a stage, columns for the others.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Team {
     pub kernel: &'static str,

@@ -1,9 +1,9 @@
-//! What stages and column kernels have in common.
+//! What stages, column kernels and point kernels have in common.
 
 use super::arrays::{Field, Surface, Table};
 use super::real::Real;
 
-/// One level of one node.
+/// One level of a node, or of a list's entry.
 pub trait Point: Copy {
     type R: Real;
 

@@ -23,7 +23,6 @@ mod view;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use crate::numerics::WindowSum;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::atomic::AtomicU64;
@@ -37,6 +36,7 @@ use super::transfer::Transfer;
 use super::workload::Workload;
 use crate::error::{Error, Result};
 use crate::kernel::{Code, Field, Place, Space, Totals, Usage};
+use crate::numerics::WindowSum;
 use crate::parallel::{Courier, Packed};
 use arena::Arena;
 use chunk::Division;

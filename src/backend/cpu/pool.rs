@@ -83,7 +83,7 @@ impl Shared {
     fn serve(&self, number: usize) {
         for served in 0.. {
             wait_until(|| self.posted.load(Acquire) > served, thread::park);
-            // SAFETY: `share_out` keeps the job alive until `busy` is 0. It cannot unwind before
+            // SAFETY: `share_out_with` keeps the job alive until `busy` is 0. It cannot unwind before
             // then, since a panic ends the process (see `Job::start` in the parallel module).
             let Some(job) = (unsafe { self.job.load(Relaxed).as_ref() }) else { return };
             job(number);

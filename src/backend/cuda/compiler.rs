@@ -80,8 +80,8 @@ fn cached_or_compiled(
             Target::Ptx(capability) => format!("--gpu-architecture=compute_{capability}"),
         },
         format!("--maxrregcount={}", source.registers),
-        // Only the fused multiply-adds that a kernel asks for. Division and square root of doubles
-        // are always correctly rounded, and doubles never flush to zero.
+        // Only the fused multiply-adds that a kernel asks for. By default division and square root
+        // are correctly rounded in either precision, and nothing is flushed to zero.
         "--fmad=false".to_owned(),
         "--std=c++17".to_owned(),
         // Older versions take some lambdas for host code.

@@ -1,6 +1,6 @@
 //! How fields lie in a GPU's memory.
 
-/// Adjacent levels stored together: 64 bytes, and a quarter of a warp.
+/// Adjacent levels stored together: a quarter of a warp.
 pub const LANES: usize = 8;
 /// The bytes that a thread copies at once.
 pub const PIECE_BYTES: usize = 16;

@@ -23,7 +23,6 @@ mod tile_tables;
 mod trial;
 mod walk;
 
-use crate::numerics::WindowSum;
 use std::ops::Range;
 use std::rc::Rc;
 use std::time::Instant;
@@ -36,6 +35,7 @@ use super::workload::Workload;
 use super::{Launch, Team};
 use crate::error::{Error, Result};
 use crate::kernel::{Field, Place, Space, Totals};
+use crate::numerics::WindowSum;
 use crate::parallel::{Communicator, Courier};
 use driver::{Buffer, Event, Outcome, failure};
 pub use driver::{Pinned, Stream};

@@ -1,11 +1,11 @@
 //! What lives on the GPU besides kernels: the arena and the plan.
 
-use super::group_sums::TeamSums;
-use super::layout::LANES;
-use super::reals::Reals;
 use bytemuck::{Pod, Zeroable};
 
 use super::driver::{Buffer, Outcome, Stream};
+use super::group_sums::TeamSums;
+use super::layout::LANES;
+use super::reals::Reals;
 use super::reductions::Reductions;
 use crate::backend::ids::ACCOUNTS;
 use crate::backend::transfer::{Transfer, row_lists};
