@@ -20,7 +20,7 @@ impl InitialAir {
     }
 }
 
-/// InitialAir of one temperature and one wind, on the coordinate's surfaces.
+/// Air of one temperature and one wind, on the coordinate's surfaces.
 pub fn isothermal(
     levels: &Hybrid,
     surface_pressure: f64,

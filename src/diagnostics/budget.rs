@@ -48,12 +48,13 @@ pub struct CycleBudget {
     pub(super) water: Option<WaterBudget>,
 }
 
-/// The seconds that each measured change stands for.
+/// The seconds that each measured change is divided by. As in HOMME, a split cycle's first share of the forcing is divided
+/// by the whole cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Intervals {
-    pub forcing: f64,
-    pub dissipation: f64,
-    pub cycle: f64,
+    forcing: f64,
+    dissipation: f64,
+    cycle: f64,
 }
 
 /// The parts of the energy, and then their total.

@@ -40,7 +40,6 @@ pub use blow_up::BlowUp;
 pub use dycore::Dycore;
 pub use gradient::Gradient;
 pub use hybrid::Hybrid;
-pub use laplacian::ScalarLaplacian;
 pub use means::{Means, Weight};
 pub use metrics::{CartesianBasis, Diffusion, Diffusivity, Metrics, coriolis_parameter};
 pub use operators::{Operators, divergence};

@@ -9,7 +9,7 @@ mod quantity;
 mod variable;
 
 pub use air::{Air, AirColumn, Atmosphere, Water};
-pub use data::{DataArrays, DataShape};
+pub use data::DataArrays;
 pub use derived::Derived;
 pub use quantity::{Layers, Quantity};
 pub use variable::Variable;

@@ -7,13 +7,13 @@ use crate::fields::Atmosphere;
 use crate::kernel::{Field, Given, Level};
 
 pub struct Process {
-    /// That of its kernel.
+    /// By which the settings know it.
     pub name: &'static str,
     /// Its parameters, which output files record unless they have their defaults.
     pub keys: &'static [&'static Key],
     /// One of those, which switches it on under any case when it is not 0 or false.
     pub switch: Option<&'static Key>,
-    /// Declares its kernel under that name, with the values of the keys of all the run's processes.
+    /// Declares its kernel, with the values of the keys of all the run's processes.
     pub declare: fn(&mut Program, Physics, &Parameters, &Values) -> Launch,
 }
 

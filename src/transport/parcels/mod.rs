@@ -20,7 +20,7 @@ use crate::kernel::Given;
 use crate::mesh::LocalMesh;
 use air::Air;
 use crossing::Crossing;
-pub use lodging::Lodging;
+use lodging::Lodging;
 use motion::Motion;
 pub use readings::{Probe, Reading, Record};
 pub use release::Ground;

@@ -13,7 +13,7 @@ pub struct Parcel {
     /// A unit vector, or (x, y, 1) in radii; and m/s.
     pub position: [f64; 3],
     pub velocity: [f64; 3],
-    /// The label A + B of the surface that it lies on, and its rate of change where levels do not float.
+    /// The label A + B of the surface that it lies on, and its rate of change, which is 0 while it rides on floating layers.
     pub eta: f64,
     pub eta_rate: f64,
     /// The global number of the element in which its velocity was found.

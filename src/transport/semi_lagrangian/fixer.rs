@@ -27,7 +27,7 @@ pub struct MassFixer {
     qlt: Option<Qlt>,
     /// For CAAS, each level's share. For QLT, each group's total.
     table: Table,
-    outcome: Outcome<GroupSums>,
+    outcome: Outcome,
     /// With room for the table's values.
     state: RefCell<(Tally, Vec<f64>)>,
 }

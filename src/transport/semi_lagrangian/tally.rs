@@ -4,11 +4,11 @@ use crate::kernel::{GroupSums, Precision};
 use crate::numerics::WindowSum;
 
 /// The sums that tell how a step ended.
-pub struct Outcome<T> {
-    pub delivered: T,
-    pub overshoot: Option<T>,
-    pub moves: T,
-    pub crossings: Option<T>,
+pub struct Outcome {
+    pub delivered: GroupSums,
+    pub overshoot: Option<GroupSums>,
+    pub moves: GroupSums,
+    pub crossings: Option<GroupSums>,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -39,7 +39,7 @@ impl Tally {
         self.open.extend((0..self.mass_lost.len()).map(mass));
     }
 
-    pub(super) fn close_step(&mut self, outcome: &Outcome<GroupSums>, sums: &[WindowSum]) {
+    pub(super) fn close_step(&mut self, outcome: &Outcome, sums: &[WindowSum]) {
         if self.open.is_empty() {
             return;
         }
