@@ -3,7 +3,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use super::vectors::{VectorField, VectorPart};
-use crate::kernel::{Gather, Int, Node, Operand, Point, Real};
+use crate::kernel::{Node, Operand, Point, Real};
 
 /// Eastward and northward components: of the wind, or of a flux or a tendency.
 #[derive(Clone, Copy)]
@@ -63,11 +63,6 @@ impl VectorField {
     #[inline(always)]
     pub fn load<P: Point>(self, at: P) -> Wind<P::R> {
         Wind { u: at.load(self.u), v: at.load(self.v) }
-    }
-
-    #[inline(always)]
-    pub fn gather_here<P: Gather>(self, at: P, row: Int<P::R>) -> Wind<P::R> {
-        Wind { u: at.gather_here(self.u, row), v: at.gather_here(self.v, row) }
     }
 
     #[inline(always)]
