@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from .check import Check, Data, Finding
-from .model import TENSOR_VISCOSITY, Model, cubed_sphere
+from .model import DAY, TENSOR_VISCOSITY, Model, cubed_sphere
 
 TRACERS = ["Q", "Q2", "Q3"]
 
@@ -36,7 +36,7 @@ def measure(model: Model, full: bool) -> Data:
 
 def judge(data: Data, full: bool) -> list[Finding]:
     days, energy = data["days"], data["energy"]
-    heating = (energy[-1] - energy[0]) / (86400 * (days[-1] - days[0]))
+    heating = (energy[-1] - energy[0]) / (DAY * (days[-1] - days[0]))
     return [
         Finding(f"drift of mass within {days[-1]:.0f} days", abs(data["mass_drift"]).max(), most=1e-12),
         Finding("drift of any tracer's mass", abs(data["tracer_drift"]).max(), most=1e-11),

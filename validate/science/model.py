@@ -23,6 +23,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Keys = Mapping[str, object]
 
+DAY = 86400
+
 # Every run starts from these: E3SM's numerics, and neither diagnostics nor history.
 BASE: Keys = {
     "theta_hydrostatic_mode": ".true.",
@@ -87,7 +89,7 @@ class Run:
     def printed_days(self) -> Array:
         """The times at which diagnostics were printed."""
         steps = re.findall(r"^Step (\d+), .*state hash", self.printed, re.MULTILINE)
-        return np.asarray(np.array(steps, dtype=float) * self.report["tstep"] / 86400)
+        return np.asarray(np.array(steps, dtype=float) * self.report["tstep"] / DAY)
 
     def diagnostics(self, row: str) -> list[list[float]]:
         """The numbers of a row of the printed diagnostics, each time that it was printed."""

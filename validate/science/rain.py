@@ -4,9 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from .check import Check, Data, Finding
-from .model import TENSOR_VISCOSITY, Array, Keys, Model, Run, cubed_sphere, daily
+from .model import DAY, TENSOR_VISCOSITY, Array, Keys, Model, Run, cubed_sphere, daily
 
-DAY = 86400
 MM_A_DAY = 1000 * DAY
 EARTH_RADIUS_KM = 6376
 WAVES: dict[str, Keys] = {

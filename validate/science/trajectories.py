@@ -6,9 +6,9 @@ horizontal swirl reverses about half time, and the vertical motion does not.
 
 import numpy as np
 
-from .model import Array
+from .model import DAY, Array
 
-PERIOD = 12 * 86400
+PERIOD = 12 * DAY
 P0 = 1e5
 SCALE_HEIGHT = 300 * 287 / 9.80616
 TOP = P0 * np.exp(-12000 / SCALE_HEIGHT)
