@@ -5,7 +5,7 @@ mod bench;
 mod check;
 mod compare;
 mod completions;
-pub mod config_args;
+mod config_args;
 mod example;
 mod mesh;
 mod plot;

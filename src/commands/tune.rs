@@ -7,7 +7,7 @@ use super::config_args::ConfigArgs;
 use crate::error::{Error, Result};
 use crate::parallel::Communicator;
 use crate::simulation::Console;
-use crate::storage::{refuse_to_replace_data, write_whole};
+use crate::storage::{folder_of, refuse_to_replace_data, write_whole};
 use crate::tools::tune;
 
 /// Find the fastest team sizes, tile size and threads
@@ -69,7 +69,7 @@ fn prepare_to_write(path: &Path, config: &Path) -> Result<()> {
     }
     refuse_to_replace_data(path)?;
     let cannot_write = |why| format!("cannot write {}: {why}", path.display());
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     std::fs::create_dir_all(folder).map_err(cannot_write).map_err(Error::Input)?;
     tempfile::tempfile_in(folder).map(drop).map_err(cannot_write).map_err(Error::Run)
 }

@@ -1,10 +1,11 @@
 //! The quantities that a run can start from: their names in the wild, their units and their possible values.
 
+use serde::{Deserialize, Serialize};
+
 use super::axes::Axes;
 use crate::error::Result;
 use crate::netcdf::{Unit, Variable};
 use crate::numerics::constants::GRAVITY;
-use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Role {

@@ -1,7 +1,8 @@
 //! Each local column as a weighted sum of the data's points.
 
-use crate::mesh::LocalMesh;
 use std::ops::Range;
+
+use crate::mesh::LocalMesh;
 
 /// The terms of the local columns, one column after another.
 #[derive(Default)]

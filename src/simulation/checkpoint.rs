@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::fields::{Layers, Quantity, Variable};
 use crate::kernel::Field;
 use crate::netcdf::Dimension;
-use crate::storage::{Checkpoint, SavedField, Start, State};
+use crate::storage::{Checkpoint, SavedField, State};
 
 const FIRST_CYCLE: &str = "first_cycle_budget";
 
@@ -75,7 +75,7 @@ pub fn state(simulation: &mut Simulation) -> State {
 /// Loads the state, and proves the rest of the file whole. A continued run also takes over the step and the baseline of its drifts.
 pub fn restore(simulation: &mut Simulation, checkpoint: &Checkpoint) -> Result<()> {
     let (run, model, device) = simulation.for_files();
-    let (nodes, continues) = (run.mesh.nodes.len(), matches!(run.restart.start, Start::Continue(_)));
+    let (nodes, continues) = (run.mesh.nodes.len(), run.continues());
     let mut values = vec![0.0; run.levels.count() * nodes];
     for (description, field) in prognostics(model) {
         // ω̄ is 0 at step 0.

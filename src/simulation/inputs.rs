@@ -9,7 +9,7 @@ use crate::fields::Variable;
 use crate::fields::formulas::Purpose;
 use crate::ingest::{Atmosphere, Feed, Humidity, read_ground};
 use crate::numerics::constants::P0;
-use crate::storage::{Checkpoint, Columns, Run, Search, Start};
+use crate::storage::{Checkpoint, Columns, Run, Search};
 
 /// Two grounds are one if they differ by less than this share of the highest, as after a trip
 /// through single precision.
@@ -32,7 +32,7 @@ impl Inputs {
     /// Changes nothing on disk. Collective.
     pub fn open(settings: &Settings, run: &Run, model: &Model, search: &Search) -> Result<Self> {
         let (checkpoint, case) = (Checkpoint::open(run, Columns::OfMesh, search)?, model.case.as_ref());
-        let continued = checkpoint.as_ref().filter(|_| matches!(run.restart.start, Start::Continue(_)));
+        let continued = checkpoint.as_ref().filter(|_| run.continues());
         let first_step = continued.map_or(0, Checkpoint::step);
         let mut feed = Feed::new(&settings.data, run, first_step)?;
         let mut surfaces = Surfaces { run, formulas: &model.derived.sources.formulas, feed: &mut feed };
@@ -98,7 +98,7 @@ fn ground_of_restart(
     }
     let source = named.as_ref().unwrap_or(&settings.case.name);
     let difference = format!("its ground differs from that of {source} by up to {moved:.6} m2/s2");
-    if matches!(run.restart.start, Start::Continue(_)) {
+    if run.continues() {
         let cause = format!("{difference}; runtype = 2 starts a new count from its state");
         return Err(Error::in_file(checkpoint.path(), cause));
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::running::Simulation;
 use crate::error::{Error, Result};
 use crate::fields::{Layers, Quantity, Variable};
-use crate::storage::{Checkpoint, Run, SavedParcels, Start};
+use crate::storage::{Checkpoint, Run, SavedParcels};
 use crate::transport::parcels::{Batch, Ground, Parcel, ParcelSettings, SAVED};
 
 /// The step at which they set out, and the hash of their list.
@@ -28,7 +28,7 @@ impl FirstParcels {
         checkpoint: Option<&Checkpoint>,
         surface_pressure: &[f64],
     ) -> Result<Option<Self>> {
-        let continued = checkpoint.filter(|_| matches!(run.restart.start, Start::Continue(_)));
+        let continued = checkpoint.filter(|_| run.continues());
         let kept = continued.and_then(|checkpoint| Some((checkpoint, checkpoint.parcels()?)));
         let Some(settings) = settings else {
             if let Some((checkpoint, _)) = kept.filter(|_| run.world.is_root()) {

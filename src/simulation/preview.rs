@@ -103,7 +103,7 @@ fn try_inputs(
         };
         let Some(checkpoint) = checkpoint else { return Ok(None) };
         checkpoint.verify(run)?;
-        if columns == Columns::OfMesh && matches!(settings.restart.start, Start::Continue(_)) {
+        if columns == Columns::OfMesh && run.continues() {
             storage::check_history(run, &checkpoint)?;
         }
         Ok(Some((checkpoint.path().to_owned(), checkpoint.step())))

@@ -1,4 +1,4 @@
-//! Phrases that the plan and its notices share.
+//! Phrases that messages share.
 
 use crate::mesh::{Geometry, LocalMesh, Node};
 

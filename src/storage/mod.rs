@@ -20,7 +20,7 @@ pub use checkpoint::{
     Checkpoint, ROUTED_SLABS, Restart, RestartFile, SavedField, SavedParcels, Search, Start, State,
     earlier_step, has_own_checkpoint, numbered_name, read_restart,
 };
-pub use disk::{json, refuse_to_replace_data, write_whole};
+pub use disk::{folder_of, json, refuse_to_replace_data, write_whole};
 pub use history::{
     Grids, HistorySettings, Offer, Recorder, Recording, Schedule, StepSchedule, Stream, StreamsDue,
     active_streams, check_history, describe_history, describes_cells, history_bytes, history_file_bytes,

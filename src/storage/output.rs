@@ -4,9 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::checkpoint::{
-    Checkpoint, Checkpoints, FINAL_NAME, Publication, Start, State, newest_own, numbered_name,
-};
+use super::checkpoint::{Checkpoint, Checkpoints, FINAL_NAME, Publication, State, newest_own, numbered_name};
 use super::disk::{self, Draft};
 use super::history::{History, Recorder, StreamsDue};
 use super::keeping::{ASIDE, Folder, Keeper};
@@ -75,7 +73,7 @@ impl Output {
         sources: &Origins,
         restored: Option<&Checkpoint>,
     ) -> Result<Self> {
-        let continued = restored.filter(|_| matches!(run.restart.start, Start::Continue(_)));
+        let continued = restored.filter(|_| run.continues());
         let streams = History::prepare(
             run,
             device,

@@ -1,7 +1,5 @@
 //! The run that a file belongs to, and what every file says of it.
 
-use crate::fields::formulas::FormulaSettings;
-use crate::kernel::Precision;
 use std::path::{Path, PathBuf};
 
 use super::checkpoint::{Restart, RestartFile, Start};
@@ -9,13 +7,15 @@ use super::history::HistorySettings;
 use super::transit::{Input, WriterChoice, Writers};
 use crate::dynamics::{Clock, Hybrid};
 use crate::error::Result;
+use crate::fields::formulas::FormulaSettings;
+use crate::kernel::Precision;
 use crate::mesh::{Geometry, LocalMesh, MeshSource, Node};
 use crate::netcdf::{Attributes, Dimension, File, Kind, Variable};
 use crate::numerics::constants::P0;
 use crate::parallel::Communicator;
 use crate::regrid::Domain;
 
-pub const VERSION_ATTRIBUTE: &str = "isobar_format_version";
+const VERSION_ATTRIBUTE: &str = "isobar_format_version";
 pub const SETTINGS_ATTRIBUTE: &str = "settings";
 /// The date that stands for step 0.
 pub const EPOCH: &str = "2000-01-01 00:00:00";
@@ -77,6 +77,11 @@ impl Run<'_> {
         Input::share(file, columns.count(self), nodes, Writers::choose(self.writers, self.world), self.world)
     }
 
+    /// Whether it goes on exactly from a checkpoint, which a branch does not.
+    pub fn continues(&self) -> bool {
+        matches!(self.restart.start, Start::Continue(_))
+    }
+
     /// Whether it goes on from its latest checkpoint.
     pub(super) fn resumes_latest(&self) -> bool {
         self.restart.start == Start::Continue(RestartFile::Latest)
@@ -109,11 +114,11 @@ impl Run<'_> {
         attributes
     }
 
-    pub(super) fn midpoint_axis(&self) -> Dimension {
+    fn midpoint_axis(&self) -> Dimension {
         Dimension::fixed("lev", self.levels.count())
     }
 
-    pub(super) fn interface_axis(&self) -> Dimension {
+    fn interface_axis(&self) -> Dimension {
         Dimension::fixed("ilev", self.levels.count() + 1)
     }
 
@@ -211,7 +216,7 @@ pub fn check_version(file: &File) -> Result<()> {
 }
 
 /// The format version that every file carries. A reader refuses a higher one.
-pub const FORMAT_VERSION: i32 = 1;
+const FORMAT_VERSION: i32 = 1;
 
 /// How many of the records with these `steps` are no later than `step`. `None` unless the steps rise.
 pub fn records_up_to(step: u64, steps: &[f64]) -> Option<usize> {

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::config;
@@ -14,6 +13,7 @@ use crate::mesh::{self, Assignment, LocalMesh};
 use crate::netcdf::tests::{open_to_edit, set_attribute, write_file};
 use crate::netcdf::{Dimension, File, Variable};
 use crate::parallel::Communicator;
+use crate::seeded::seeded;
 use crate::simulation::{Console, Due, Extras, Settings, Simulation, StopRequest, TimeLoop, load, run};
 
 struct Tiny {
@@ -146,11 +146,7 @@ fn a_damaged_checkpoint_is_refused_or_unchanged_in_its_values() {
     let state = Tiny::new(folder.path(), &[]).go().unwrap();
     let (whole, expected) = (std::fs::read(&state).unwrap(), contents(&state));
     let tiny = Tiny::new(folder.path(), &["runtype=1", &from(&state)]);
-    let config = ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::with_cases(500)
-    };
+    let config = ProptestConfig { cases: 500, ..seeded() };
     proptest!(config, |(edits in prop::collection::vec(any::<(usize, u8)>(), 1..3), cut: Option<usize>)| {
         let mut bytes = whole.clone();
         for (place, byte) in edits {

@@ -41,7 +41,7 @@ pub fn field<'a>(file: &'a File, name: &str, planar: Option<bool>) -> Option<Axe
         .find_map(|shape| Axes::of(file, variable, shape))
 }
 
-pub fn sorted_levels(axes: &Axes) -> Result<Vec<[f64; 2]>> {
+fn sorted_levels(axes: &Axes) -> Result<Vec<[f64; 2]>> {
     let mut levels = axes.vertical.map_or(Ok(Vec::new()), |axis| read_levels(axes, axis))?;
     levels.sort_by(|&a, &b| usual_pressure(a).total_cmp(&usual_pressure(b)));
     Ok(levels)

@@ -1,10 +1,5 @@
 //! The settings of all folders together.
 
-use crate::dynamics::stability::StepRequest;
-use crate::fields::Variable;
-use crate::fields::formulas::{FormulaSettings, Purpose, read_formulas};
-use crate::ingest::{DataFiles, DataSettings};
-use crate::kernel::Precision;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -14,11 +9,16 @@ use crate::cases::{CaseSettings, assume_custom_defaults, read_case};
 use crate::config::key::Key;
 use crate::config::{self, Complaint, Namelist, Reader, Sources, Values};
 use crate::diagnostics::{DiagnosticsSettings, read_diagnostics};
+use crate::dynamics::stability::StepRequest;
 use crate::dynamics::{
     DissipationRequest, Dynamics, ForcingInterval, Levels, Remap, Time, Tracers, read_dissipation,
     read_dynamics, read_levels, read_remap, read_tracers,
 };
 use crate::error::Result;
+use crate::fields::Variable;
+use crate::fields::formulas::{FormulaSettings, Purpose, read_formulas};
+use crate::ingest::{DataFiles, DataSettings};
+use crate::kernel::Precision;
 use crate::mesh::{MeshSettings, Planet, read_mesh, read_planet};
 use crate::physics::{PhysicsSettings, read_physics};
 use crate::storage::{

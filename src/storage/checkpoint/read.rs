@@ -60,7 +60,7 @@ impl Checkpoint {
             fit::check_mesh(run, file, columns.count(run), fingerprint.as_deref())?;
             fit::check_levels_and_tracers(run, file)?;
             let contents = list_contents(file)?;
-            if matches!(run.restart.start, Start::Continue(_)) {
+            if run.continues() {
                 fit::check_continuation(run, file, contents.step)?;
             }
             fit::notice_other_precision(run, file);

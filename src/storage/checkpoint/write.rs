@@ -30,6 +30,8 @@ pub const ROUTED_SLABS: usize = 4;
 /// The strips of the nodes or of the parcels, and how many of those a level of this rank's buffer holds.
 type Held = (Arc<Strips>, usize);
 
+type Filled = (Variable, Vec<f64>);
+
 /// The root's.
 type Open = Option<CheckpointFile>;
 
@@ -166,12 +168,7 @@ impl Checkpoints {
     }
 
     /// The parcels' strips, and their variables with this rank's values.
-    fn arrange(
-        &self,
-        parcels: SavedParcels,
-        run: &Run,
-        device: &Device,
-    ) -> Result<(Held, Vec<(Variable, Vec<f64>)>)> {
+    fn arrange(&self, parcels: SavedParcels, run: &Run, device: &Device) -> Result<(Held, Vec<Filled>)> {
         let SavedParcels { count, numbers, variables } = parcels;
         let held = places_of(&numbers, count, device)?.into_iter().map(|place| place as usize).zip(0..);
         let strips = Strips::new(count, SLAB_VALUES, held, &self.writers.ranks, run.world);
@@ -240,7 +237,7 @@ fn slabs(
 }
 
 /// The variables that every rank knows whole.
-fn small_variables(run: &Run, state: &State) -> Vec<(Variable, Vec<f64>)> {
+fn small_variables(run: &Run, state: &State) -> Vec<Filled> {
     let time = Variable::new("time", &[]).described("time", &format!("seconds since {EPOCH}"));
     let mut variables = vec![
         (step_variable(&[], state.step), vec![state.step as f64]),

@@ -1,8 +1,8 @@
 //! Cuts a record into pieces of bounded size, which lie in the file in their order. They follow from the grid alone.
 
-use super::contents::most_levels;
 use std::ops::Range;
 
+use super::contents::most_levels;
 use super::schema::{Entry, Schema};
 use crate::netcdf::{ChunkId, Header, Layout};
 

@@ -1,7 +1,6 @@
 //! What the streams will be, worked out without the mesh being built or a file touched.
 
-use super::contents::BATCH_VALUES;
-use super::contents::{Content, constants, level_count, recorded, sampled};
+use super::contents::{BATCH_VALUES, Content, constants, level_count, recorded, sampled};
 use super::settings::{HistorySettings, StepSchedule, Stream};
 use crate::dynamics::Clock;
 use crate::error::{Error, Result};

@@ -6,8 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::contents::most_levels;
-use super::contents::{Content, constants, level_count, method, sampled};
+use super::contents::{Content, constants, level_count, method, most_levels, sampled};
 use super::parcels::ParcelArrays;
 use super::sample::{EndMean, Sample};
 use super::settings::{HistorySettings, StepSchedule, Stream};

@@ -1,12 +1,12 @@
 //! What a stream's file holds, and in what shape. It follows from the settings and the grid alone.
 
-use super::cells::Cells;
-use crate::fields::formulas::Purpose;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use super::cells::Cells;
 use super::contents::{Content, is_constant, most_levels};
 use super::settings::{StepSchedule, Stream};
+use crate::fields::formulas::Purpose;
 use crate::fields::{self, Layers};
 use crate::netcdf::{Attribute, Dimension, Header, Kind, Variable};
 use crate::numerics::constants::DAY;

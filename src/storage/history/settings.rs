@@ -1,14 +1,14 @@
 //! The history streams: when they are written, and which variables they hold.
 
-use super::names::{is_coordinate, is_foreign, is_taken};
-use crate::fields::formulas::FormulaSettings;
 use serde::{Deserialize, Serialize};
 
+use super::names::{is_coordinate, is_foreign, is_taken};
 use crate::config::key::{Key, keys};
 use crate::config::limits::STREAMS;
 use crate::config::{Complaint, Reader, closest, excerpt};
 use crate::dynamics::{Clock, Duration};
 use crate::fields::Variable;
+use crate::fields::formulas::FormulaSettings;
 use crate::mesh::MeshSource;
 use crate::numerics::constants::SECONDS_IN_DAY;
 use crate::regrid::{

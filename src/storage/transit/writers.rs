@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::Reader;
 use crate::config::key::{Key, keys};
 use crate::error::Result;
-use crate::parallel::share_of_cores;
-use crate::parallel::{Communicator, SharedFile};
+use crate::parallel::{Communicator, SharedFile, share_of_cores};
 use crate::storage::disk::{Draft, cannot_write};
 
 /// So many ranks compress for each writer.

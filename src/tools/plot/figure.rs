@@ -55,6 +55,10 @@ impl Figure {
         Self { canvas, zoom, columns: pixels(left, across), rows: pixels(84.0, across * aspect) }
     }
 
+    pub(super) fn map_size(&self) -> [usize; 2] {
+        [&self.columns, &self.rows].map(|pixels| (pixels.end - pixels.start) as usize)
+    }
+
     pub(super) fn length(&self, design: f32) -> i64 {
         ((design * self.zoom).round() as i64).max(1)
     }
@@ -64,7 +68,7 @@ impl Figure {
     }
 
     fn paint(&mut self, slice: &Slice, window: Window, scale: &ColourScale) {
-        let size = [&self.columns, &self.rows].map(|pixels| (pixels.end - pixels.start) as usize);
+        let size = self.map_size();
         for (y, row) in self.rows.clone().zip(rasterise(slice, window, size).chunks(size[0])) {
             for (x, &value) in self.columns.clone().zip(row) {
                 self.canvas.blend(x, y, if value.is_nan() { MISSING } else { scale.colour(value) }, 1.0);

@@ -61,7 +61,7 @@ impl Tracks {
         }
     }
 
-    /// Up to the map's day, with a dot where each parcel then is.
+    /// Up to the map's day, with a dot at each parcel's last record.
     pub fn draw(&self, figure: &mut Figure, map: &Slice) -> Result<()> {
         if matches!(map.arrangement, Arrangement::Section { .. }) || map.planar != self.planar {
             let surface = if self.planar { "plane" } else { "globe" };
@@ -117,7 +117,7 @@ struct Pen {
 
 impl Pen {
     fn new(figure: &Figure, window: Window, planar: bool) -> Self {
-        let size = [&figure.columns, &figure.rows].map(|pixels| (pixels.end - pixels.start) as usize);
+        let size = figure.map_size();
         Self { window, planar, size, zoom: figure.zoom, cover: vec![0.0; size[0] * size[1]] }
     }
 

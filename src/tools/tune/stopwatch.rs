@@ -53,7 +53,7 @@ impl<'a> Stopwatch<'a> {
         Self { settings, ranks, cycles: None, repeats: 1, hashes: Default::default() }
     }
 
-    pub fn start(&self, execution: &Execution) -> Result<Simulation, Halt> {
+    fn start(&self, execution: &Execution) -> Result<Simulation, Halt> {
         let settings = Settings { execution: execution.clone(), ..self.settings.clone() };
         Ok(Simulation::new(settings, Assignment::Configured, self.ranks)?)
     }
@@ -65,7 +65,7 @@ impl<'a> Stopwatch<'a> {
     }
 
     /// The fastest of some cycles: whatever else the machine does can only add to a time.
-    pub fn time_cycles(&mut self, simulation: &mut Simulation, execution: Execution) -> Result<Layout, Halt> {
+    fn time_cycles(&mut self, simulation: &mut Simulation, execution: Execution) -> Result<Layout, Halt> {
         let mut best = simulation.time_cycle()?;
         let cycle_seconds = best * self.settings.time.steps_per_cycle() as f64;
         let cycles = *self

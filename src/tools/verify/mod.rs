@@ -187,7 +187,6 @@ fn differences(expected: &Outcome, outcome: &Outcome, [a, b]: [&Path; 2]) -> Res
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::tools::verify::release::PINNED_RUNS;
 
     #[test]
     fn a_build_with_other_bits_than_the_release_fails() {
