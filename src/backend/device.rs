@@ -137,12 +137,7 @@ impl Device {
             device.write_field(*field, &Vec::from_iter(values));
         }
         if let Some((elements, _)) = workload.program.elements {
-            let (rings, node_rows) = (&workload.plan.rings, &workload.plan.tiling.node_rows);
-            let homes = Vec::from_iter(node_rows.iter().map(|&row| rings.homes[row as usize]));
-            device.write_integers(elements.home, &homes);
-            device.write_integers(elements.nodes, rings.element_nodes.as_flattened());
-            device.write_integers(elements.neighbour_starts, &rings.neighbour_starts);
-            device.write_integers(elements.neighbours, &rings.neighbours);
+            device.write_integers(elements.nodes, workload.plan.rings.element_nodes.as_flattened());
         }
         Ok(device)
     }

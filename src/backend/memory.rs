@@ -208,16 +208,10 @@ impl Memory {
 
     /// What a kernel needs to gather from the rank's elements, and from so many rings round them.
     pub fn elements(&mut self, rings: usize) -> Elements {
-        let [count, neighbours] = self.shape.reach;
-        let (elements, most_rings) = self.elements.unwrap_or_else(|| {
-            let elements = Elements {
-                home: self.integers("home element", Space::Nodes),
-                nodes: self.integers("nodes of elements", Space::List(POINTS * count)),
-                neighbour_starts: self.integers("first neighbours", Space::List(count + 1)),
-                neighbours: self.integers("neighbours", Space::List(neighbours)),
-            };
-            (elements, 0)
-        });
+        let points = Space::List(POINTS * self.shape.reach);
+        let (elements, most_rings) = self
+            .elements
+            .unwrap_or_else(|| (Elements { nodes: self.integers("nodes of elements", points) }, 0));
         self.elements = Some((elements, most_rings.max(rings)));
         elements
     }

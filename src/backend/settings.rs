@@ -28,7 +28,7 @@ keys! {
     team_size: Integer(0, 1 << 20), "0", "";
     /// Tiles that an element-kernel team walks in turn. 0 is the backend's choice.
     team_tiles: Integer(0, 1 << 20), "0", "";
-    /// Columns of a column-kernel team. 0 is the backend's choice.
+    /// Columns of a column-kernel team, and rows of a point kernel's. 0 is the backend's choice.
     team_columns: Integer(0, 1 << 20), "0", "";
     /// Elements in a tile, on CPU and GPU. 0 is the backend's choice.
     tile_size: Integer(0, 1 << 20), "0", "";

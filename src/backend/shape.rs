@@ -27,8 +27,8 @@ pub struct Shape {
     pub slots: usize,
     /// The nodes that only the rings have.
     pub ring_nodes: usize,
-    /// The elements that can be gathered from, and the entries of their lists of neighbours.
-    pub reach: [usize; 2],
+    /// The elements that can be gathered from.
+    pub reach: usize,
     /// The members of all patches of each [`Seeker`].
     pub patch_members: [usize; Seeker::COUNT],
     /// The rows of each tier of the tree, from the root; so many are in use.
@@ -48,7 +48,7 @@ impl Shape {
             cells: plan.neighbours.cells,
             slots: plan.tiling.slots(),
             ring_nodes: plan.rings.nodes,
-            reach: [plan.rings.element_ids.len(), plan.rings.neighbours.len()],
+            reach: plan.rings.element_ids.len(),
             patch_members: plan.patches.each_ref().map(|patches| patches.elements.len()),
             tiers: (
                 std::array::from_fn(|depth| plan.tree.get(depth).map_or(0, |tier| tier.parents.len() as u32)),
@@ -72,7 +72,7 @@ impl Shape {
             cells: elements + 4 * side,
             slots: (elements.div_ceil(tile_size) * rim_parts_per_tile).min(POINTS * elements) + 16 * side,
             ring_nodes: 0,
-            reach: [elements, 8 * elements],
+            reach: elements,
             patch_members: [elements; Seeker::COUNT],
             tiers: (
                 std::array::from_fn(|depth| (1 << depth).min(elements) as u32),
@@ -87,7 +87,7 @@ impl Shape {
 
     /// Kernels keep some rows as reals, and a single counts no further than 2²⁴.
     pub fn check_size(&self) -> Result<()> {
-        if self.precision == Precision::Single && self.elements.max(self.reach[0]) > 1 << 21 {
+        if self.precision == Precision::Single && self.elements.max(self.reach) > 1 << 21 {
             return Err(Error::input(
                 "in single precision one rank takes at most 2,097,152 elements; use more ranks",
             ));
@@ -101,8 +101,8 @@ impl Shape {
         let (centres, reach) = (self.elements + around(rules.centres), self.elements + around(rules.rings()));
         self.patch_members[rules.seeker as usize] =
             centres * (2 * rules.depth + 1).pow(2).min(self.elements + others);
-        let reach = reach.max(self.reach[0]);
-        Self { ring_nodes: 9 * (reach - self.elements), reach: [reach, 8 * reach], ..self }
+        let reach = reach.max(self.reach);
+        Self { ring_nodes: 9 * (reach - self.elements), reach, ..self }
     }
 
     /// A row for each point of each element, 16 to an element's row: for values that differ between a node's elements.

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::config::counted;
 use crate::error::{Error, Result};
 use crate::mesh::{Extent, Geometry, Inspection, MOST_PARTS, MeshReport, PartReport, Zones};
 use crate::parallel::Communicator;
-use crate::simulation::{Console, counted};
+use crate::simulation::Console;
 use crate::storage::write_whole;
 
 /// Up to this many parts are listed one by one.

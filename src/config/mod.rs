@@ -24,7 +24,7 @@ mod values;
 pub use codes::{Codes, code_of};
 pub use key::Key;
 pub use reader::{Address, Reader};
-pub use report::{Complaint, closest, excerpt};
+pub use report::{Complaint, closest, counted, excerpt};
 pub use source::{Source, read_file};
 pub use sources::{Namelist, Sources, read};
 pub use values::Values;

@@ -53,7 +53,7 @@ impl Report {
             (position.is_none(), position)
         });
         let count = self.problems.len();
-        let mut text = format!("{name}: {count} problem{}", if count == 1 { "" } else { "s" });
+        let mut text = format!("{name}: {}", counted(count, "problem"));
         if count > MOST_SHOWN {
             text += &format!("; the first {MOST_SHOWN} follow");
         }
@@ -99,4 +99,9 @@ pub fn excerpt(text: &str) -> String {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.into(),
     }
+}
+
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

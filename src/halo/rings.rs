@@ -25,8 +25,6 @@ pub struct Rings {
     /// Element e's neighbours, by global number, are `neighbours[neighbour_starts[e]..neighbour_starts[e + 1]]`.
     pub neighbour_starts: Vec<u32>,
     pub neighbours: Vec<u32>,
-    /// For each of the rank's node rows, the first by global number of the elements here that hold it.
-    pub homes: Vec<u32>,
     /// The nodes that only the rings have. Their rows follow one another from [`first_row`](Self::first_row).
     pub nodes: usize,
     /// The exchanges that fill those rows: of the first ring, of the first two, and so on.
@@ -120,10 +118,6 @@ impl Rings {
             rings.neighbours.extend(account.neighbours.iter().filter_map(|[id, _]| numbers.get(id)));
             rings.neighbour_starts.push(rings.neighbours.len() as u32);
         }
-        let home =
-            |&node: &u32| mesh.sharers(node as usize).iter().find_map(|sharer| numbers.get(&sharer.element));
-        rings.homes =
-            tiling.nodes.iter().map(|node| *home(node).expect("a node has an element here")).collect();
 
         rings.nodes = foreign.len();
         for &end in &rings.ends[1..] {

@@ -165,6 +165,10 @@ impl Variable {
 }
 
 impl Header {
+    pub fn has_trajectories(&self) -> bool {
+        self.attributes.text("featureType") == Some("trajectory")
+    }
+
     /// The variables that say where and when a variable's values are: first those that it names.
     pub fn coordinates_of(&self, variable: &Variable) -> Vec<&Variable> {
         let listed = variable.attributes.text("coordinates").unwrap_or_default().split_whitespace();

@@ -4,7 +4,7 @@ use super::Gpus;
 use super::memory::MemoryNeed;
 use super::mesh_facts::MeshFacts;
 use super::settings::Settings;
-use super::wording::counted;
+use crate::config::counted;
 use crate::diagnostics::model_time;
 use crate::dynamics::settings::Fixer;
 use crate::dynamics::stability::{CLOSE_MARGIN, Limit};

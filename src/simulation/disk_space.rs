@@ -4,6 +4,7 @@ use indicatif::DecimalBytes;
 
 use super::memory::checkpoint_fields;
 use super::settings::Settings;
+use crate::config::counted;
 use crate::dynamics::Clock;
 use crate::error::Result;
 use crate::regrid::Domain;
@@ -39,7 +40,7 @@ pub fn describe(settings: &Settings, clock: &Clock, domain: Domain) -> Result<St
     let parts = [
         ("history".to_owned(), storage::history_file_bytes(&streams, nlev, clock)),
         (
-            super::counted(checkpoints, "checkpoint"),
+            counted(checkpoints, "checkpoint"),
             checkpoints.saturating_mul(checkpoint(settings.restart.is_lean)),
         ),
         ("state.h5".to_owned(), checkpoint(false)),

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::counted;
 use super::memory::{MemoryNeed, Snapshots, kernel_figure, mebibytes};
 use crate::backend::Hardware;
+use crate::config::counted;
 use crate::error::{Error, Result};
 use crate::parallel::Communicator;
 use crate::storage::{WriterChoice, Writers};

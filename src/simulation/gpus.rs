@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::counted;
 use crate::backend::{Execution, GpuAwareMpi, Hardware, Seat};
+use crate::config::counted;
 use crate::error::{Error, Result};
 use crate::parallel::{self, Communicator};
 

@@ -40,4 +40,3 @@ pub use settings::{Loaded, Settings, load, load_text};
 pub use signals::{StopRequest, survive_file_size_limit};
 pub use time_loop::{Due, TimeLoop};
 pub use whole_run::run;
-pub use wording::counted;

@@ -5,11 +5,9 @@ use std::collections::HashSet;
 use super::running::Simulation;
 use crate::error::{Error, Result};
 use crate::fields::{Layers, Quantity, Variable};
-use crate::storage::{Checkpoint, Run, SavedParcels};
+use crate::storage::{Checkpoint, PARCEL_RELEASE, Run, SavedParcels};
 use crate::transport::parcels::{Batch, Ground, Parcel, ParcelSettings, SAVED};
 
-/// The step at which they set out, and the hash of their list.
-const RELEASE: &str = "parcel_release";
 /// So many are read at once.
 const SLAB: usize = 1 << 18;
 
@@ -52,8 +50,8 @@ impl FirstParcels {
 
     fn restore(run: &Run, checkpoint: &Checkpoint, count: usize, wanted: Batch) -> Result<Self> {
         let refusal = |cause: String| Err(Error::in_file(checkpoint.path(), cause));
-        let &[release_step, digest] = checkpoint.scalars(RELEASE) else {
-            return refusal(format!("it has parcels, but no `{RELEASE}`"));
+        let &[release_step, digest] = checkpoint.scalars(PARCEL_RELEASE) else {
+            return refusal(format!("it has parcels, but no `{PARCEL_RELEASE}`"));
         };
         let stored = Batch { count, digest: digest as u32 };
         if stored != wanted {
@@ -104,6 +102,6 @@ impl Simulation {
             numbers: parcels.iter().map(|parcel| parcel.number).collect(),
             variables: SAVED.into_iter().enumerate().map(variable).collect(),
         };
-        Some((saved, (RELEASE.to_owned(), vec![own.release_step as f64, batch.digest.into()])))
+        Some((saved, (PARCEL_RELEASE.to_owned(), vec![own.release_step as f64, batch.digest.into()])))
     }
 }

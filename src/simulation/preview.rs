@@ -88,7 +88,9 @@ fn try_inputs(
 ) -> Result<()> {
     let check_topography =
         || settings.case.topography.as_ref().map_or(Ok(()), |ground| check_ground(run, ground, columns));
-    let search = Search::default();
+    // An even spread takes long, and only a checkpoint's parcels can refuse it.
+    let parcels = settings.parcels.clone().filter(|parcels| parcels.file.is_some() || run.continues());
+    let (settings, search) = (&Settings { parcels, ..settings.clone() }, Search::default());
     let opened = search.until_whole(|| {
         let checkpoint = match columns {
             // The case's own ground is much the same on the mesh that stands in.

@@ -2,11 +2,6 @@
 
 use crate::mesh::{Geometry, LocalMesh, Node};
 
-pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// `radius` is in metres.
 pub(super) fn place_of(node: &Node, mesh: &LocalMesh, radius: f64) -> String {
     let place = match mesh.geometry {

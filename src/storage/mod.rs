@@ -17,8 +17,8 @@ mod topography;
 mod transit;
 
 pub use checkpoint::{
-    Checkpoint, ROUTED_SLABS, Restart, RestartFile, SavedField, SavedParcels, Search, Start, State,
-    earlier_step, has_own_checkpoint, numbered_name, read_restart,
+    Checkpoint, PARCEL_RELEASE, ROUTED_SLABS, Restart, RestartFile, SavedField, SavedParcels, Search, Start,
+    State, earlier_step, has_own_checkpoint, numbered_name, read_restart,
 };
 pub use disk::{folder_of, json, refuse_to_replace_data, write_whole};
 pub use history::{

@@ -248,6 +248,25 @@ fn they_can_set_out_from_a_checkpoint_but_not_replace_its_own() {
         .exits(2)
         .complains_once("no longer matches it in `T`");
     going_on("nmax=10").succeeds().complains_once("has parcels, and this run goes on without them");
+    going_on("nmax=12 parcel_count=10").succeeds().complains_once("has other parcels; it is kept as");
+    let steps = |name| sandbox.variable(name, "step");
+    assert_eq!([steps("a/parcels.nc"), steps("a/parcels.nc.other")], [&[10.0, 12.0][..], &[2.0, 4.0, 8.0]]);
+    std::fs::copy(sandbox.path("a/parcels.nc.other"), sandbox.path("a/parcels.nc")).unwrap();
+    going_on("nmax=16 parcel_count=10").exits(2).complains_once("no longer matches it in `parcels`");
+    going_on("nmax=16 parcel_count=10 output_prefix=more-").succeeds();
+    assert_eq!(steps("a/more-parcels.nc"), [16.0]);
+}
+
+#[test]
+fn compare_takes_their_places_as_results() {
+    let sandbox = &sandbox_with(ROTATION);
+    let keys = "parcel_count=20 parcel_varnames=ps ndays=0 nmax=24";
+    run(sandbox, "a", keys).succeeds();
+    run(sandbox, "b", &format!("{keys} precision=single")).succeeds();
+    let compare =
+        |tolerance| sandbox.isobar(["compare", "a/parcels.nc", "b/parcels.nc", "--fields=lat,ps", tolerance]);
+    compare("--rtol=1e-3").succeeds();
+    compare("--rtol=1e-12").exits(1);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 """Times whole runs with output against the bare step, for the table in docs/performance.md.
 
-    python3 validate/benchmarks/real_runs.py gpu parcels climate cpu
+    python3 validate/benchmarks/real_runs.py gpu parcels production climate cpu
 
 Run it on an idle machine. `gpu` takes a minute and writes 3 GB under $TMPDIR. `climate` is the 1,200 days of
 held-suarez-ne30.nl, which take minutes on a GPU. `cpu` takes two minutes.
@@ -55,6 +55,11 @@ TABLES = {
             "A million, hourly with Th and PV": f"ndays=2 {MILLION}=12 parcel_varnames=Th,PV",
         },
     ),
+    "production": (
+        "e3sm-ne30.nl",
+        "gpu",
+        {"As shipped": "", "With a checkpoint every 6 days": "restartfreq=6"},
+    ),
     "climate": ("held-suarez-ne30.nl", "gpu", {"As shipped": ""}),
     "cpu": (
         "bench/cpu-ne8-q10.nl",
@@ -83,7 +88,7 @@ def row(name: str, config: str, device: str, keys: str) -> None:
     print(
         f"{name:<34} bare {1e3 * bare:.3f} ms; run {report['seconds_per_step'] / bare:.3f} times that, "
         f"bench {bench['run_seconds_per_step'] / bare:.3f}; {sum(seconds.values()):.1f} s: {shares}; "
-        f"start-up {report['startup_seconds']:.1f} s; {report['hardware']}",
+        f"{report['simulated_years_per_day']:.0f} years a day; start-up {report['startup_seconds']:.1f} s; {report['hardware']}",
         flush=True,
     )
 

@@ -7,11 +7,10 @@ from matplotlib.figure import Figure
 
 from . import trajectories
 from .check import Check, Data, Finding, orders
-from .model import TENSOR_VISCOSITY, Array, Keys, Model, Run, cubed_sphere
+from .model import DAY, TENSOR_VISCOSITY, Array, Keys, Model, Run, cubed_sphere
 
 RADIUS = 6.376e6
 DCMIP_RADIUS = 6.37122e6
-DAY = 86400
 PARCELS: Keys = {"parcel_count": 2000, "parcel_frequency": 10**9}
 # Once round the globe in 12 days, straight over both poles.
 SPIN = 2 * np.pi / (12 * DAY)

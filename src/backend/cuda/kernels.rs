@@ -26,6 +26,7 @@ const MOST_THREADS: usize = 1024;
 const COLUMN_TEAM_THREADS: usize = 192;
 const RESIDENT_COLUMN_TEAMS: usize = 6;
 const POINT_TEAM_ROWS: usize = 16;
+const ROSTER_TEAM_ROWS: usize = 8;
 /// Of a multiprocessor, on every GPU that CUDA 12 serves.
 const REGISTERS: usize = 1 << 16;
 /// A team's shared memory on an H100.
@@ -233,9 +234,10 @@ fn team_for(
             let warp_each = Team::WARP * tile.elements;
             (warp_each, warp_each, function.most_threads, by_threads)
         }
-        Frame::Point { .. } => {
+        Frame::Point { over } => {
             let limit = function.most_threads / LANES;
-            (POINT_TEAM_ROWS.min(limit), 1, limit, by_threads)
+            let rows = if matches!(over, Space::Roster(_)) { ROSTER_TEAM_ROWS } else { POINT_TEAM_ROWS };
+            (rows.min(limit), 1, limit, by_threads)
         }
         Frame::Column { cut, .. } => {
             let (threads_allow, memory_allows) = (function.most_threads / cut.threads(), shared / cut.bytes);

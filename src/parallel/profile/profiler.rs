@@ -9,6 +9,8 @@ use super::timeline::{Activity, Timeline};
 
 /// Stage 0: the host's part of diagnostics and output.
 const OUTSIDE_KERNELS: &str = "outside kernels";
+/// The last stage, if a ledger has too few for all kernels.
+const OTHER_KERNELS: &str = "other kernels";
 
 /// One rank's record. Every instant since its start is charged to something.
 pub struct Profiler {
@@ -25,8 +27,10 @@ pub struct Profiler {
 
 impl Profiler {
     pub(in crate::parallel) fn new(rank: usize, ranks: usize, kernels: &[&'static str]) -> Self {
-        let stages: Vec<_> = [OUTSIDE_KERNELS].iter().chain(kernels).copied().collect();
-        assert!(stages.len() <= MOST_STAGES, "a ledger has too few lines for the kernels");
+        let mut stages: Vec<_> = [OUTSIDE_KERNELS].iter().chain(kernels).copied().collect();
+        if stages.len() > MOST_STAGES {
+            stages.splice(MOST_STAGES - 1.., [OTHER_KERNELS]);
+        }
         Self {
             rank,
             timeline: Timeline::new(ranks, stages.clone()),
@@ -116,13 +120,23 @@ impl Profiler {
     }
 
     fn stage_of(&self, kernel: &str) -> usize {
-        self.stages.iter().position(|&stage| stage == kernel).expect("the profiler knows every kernel")
+        self.stages.iter().position(|&stage| stage == kernel).unwrap_or(self.stages.len() - 1)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn kernels_beyond_a_ledger_share_its_last_stage() {
+        let kernels = Vec::from_iter((0..2 * MOST_STAGES).map(|number| &*number.to_string().leak()));
+        let profiler = Profiler::new(0, 1, &kernels);
+        assert_eq!(
+            ["0", "62", "100"].map(|kernel| profiler.stages[profiler.stage_of(kernel)]),
+            ["0", OTHER_KERNELS, OTHER_KERNELS]
+        );
+    }
 
     /// Two ranks take turns at being slow, so the path is longer than either's own work.
     #[test]

@@ -68,5 +68,11 @@ fn stream_notice(stream: &Stream, clock: &Clock) -> Option<String> {
             "{name} gets no record: its first {record} is due at step {first}, after {ending}"
         ));
     }
+    if stream.is_of_parcels() && (1..spacing).contains(&clock.total_steps) && stream.schedule.every.is_some()
+    {
+        return Some(format!(
+            "the parcels get only their first record: the next is due at step {spacing}, after {ending}"
+        ));
+    }
     interval_notice(&stream.frequency_key(), stream.schedule.every?, clock)
 }

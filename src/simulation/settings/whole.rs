@@ -144,7 +144,7 @@ fn read_settings(reader: &mut Reader) -> Settings {
             "single precision rounds most of a perturbation below 1e-4 K away, so members may not differ",
         );
     }
-    let parcels = read_parcels(reader, planar);
+    let parcels = read_parcels(reader, planar, dynamics.leapfrog_substeps);
     Settings {
         data: data.settings(reader, case.initial.as_ref()),
         levels: read_levels(reader, &case.name, makes_its_levels),

@@ -17,6 +17,9 @@ pub const FINGERPRINT: &str = "mesh_fingerprint";
 /// That of the run, if it is given; else double. The file holds doubles in either case.
 pub const PRECISION: &str = "precision";
 
+/// The scalars of parcels: the step at which they set out, and the hash of their list.
+pub const PARCEL_RELEASE: &str = "parcel_release";
+
 /// A field of a checkpoint, and where the device has it.
 pub struct SavedField {
     pub quantity: Quantity,

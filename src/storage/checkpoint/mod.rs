@@ -9,7 +9,7 @@ mod read;
 mod settings;
 mod write;
 
-pub use format::{FINAL_NAME, SavedField, SavedParcels, State, numbered_name};
+pub use format::{FINAL_NAME, PARCEL_RELEASE, SavedField, SavedParcels, State, numbered_name};
 pub use locate::{Search, earlier_step, has_own_checkpoint, newest_own};
 pub use publication::Publication;
 pub use read::Checkpoint;

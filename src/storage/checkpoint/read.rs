@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::fit;
-use super::format::{CHECKSUM, fingerprint};
+use super::format::{CHECKSUM, PARCEL_RELEASE, fingerprint};
 use super::locate::{self, Search, is_on_columns, mismatch};
 use super::settings::Start;
 use crate::error::{Error, Result};
@@ -107,6 +107,11 @@ impl Checkpoint {
     /// How many it has, if any.
     pub fn parcels(&self) -> Option<usize> {
         self.contents.parcels
+    }
+
+    /// The step at which the parcels of a run that continues it have set out: its own, if it has none.
+    pub fn release_step(&self) -> u64 {
+        self.scalars(PARCEL_RELEASE).first().map_or(self.step(), |&step| step as u64)
     }
 
     /// Some values of one of their variables, which has been held against its checksum. Collective.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::matching::first_difference;
 use super::plan::active_streams;
-use super::schema::Schema;
+use super::schema::{PARCELS_ATTRIBUTE, Schema};
 use crate::error::{Error, Result};
 use crate::netcdf::{File, Variable, is_unclosed};
 use crate::numerics::constants::DAY;
@@ -12,7 +12,6 @@ use crate::regrid::Grid;
 use crate::storage::columns::{SINGLE_PRECISION, Surface, misplaced_column};
 use crate::storage::disk::with_suffix;
 use crate::storage::keeping::with_asides;
-use crate::storage::parcel_places::PARCEL_AXIS;
 use crate::storage::run::{SETTINGS_ATTRIBUTE, check_version, horizontal_names, records_up_to};
 use crate::storage::{Checkpoint, Columns, Run};
 
@@ -32,6 +31,8 @@ pub enum Found {
     Nothing,
     /// The file cannot be read, for this reason.
     Damaged(String),
+    /// The run releases parcels, and the file has the paths of earlier ones.
+    OtherParcels,
     Continued(Box<Kept>),
 }
 
@@ -54,7 +55,7 @@ pub struct Kept {
 pub fn check_history(run: &Run, checkpoint: &Checkpoint) -> Result<()> {
     active_streams(run.history, &run.clock, run.domain())?.into_iter().try_for_each(
         |(stream, schedule, targets)| {
-            find(run, &Schema::new(run, stream, schedule, &targets), checkpoint).map(drop)
+            find(run, &Schema::new(run, stream, schedule, &targets, Some(checkpoint)), checkpoint).map(drop)
         },
     )
 }
@@ -62,7 +63,7 @@ pub fn check_history(run: &Run, checkpoint: &Checkpoint) -> Result<()> {
 /// What the root finds. Collective.
 pub fn find(run: &Run, schema: &Schema, checkpoint: &Checkpoint) -> Result<Option<Found>> {
     if schema.stream.is_of_parcels() && checkpoint.parcels().is_none() {
-        return Ok(None);
+        return run.world.kept_on_root(|| Ok(before_release(schema)));
     }
     let found = run.world.kept_on_root(|| best_file(run, schema, checkpoint))?;
     let kept = if let Some(Found::Continued(kept)) = &found { Some(&kept.file) } else { None };
@@ -79,10 +80,17 @@ pub fn find(run: &Run, schema: &Schema, checkpoint: &Checkpoint) -> Result<Optio
     run.world.agree(refusal.map_or(Ok(found), Err))
 }
 
+fn before_release(schema: &Schema) -> Found {
+    let own = schema.header.attributes.text(PARCELS_ATTRIBUTE);
+    match File::open(&schema.path) {
+        Ok(file) if file.attributes.text(PARCELS_ATTRIBUTE) != own => Found::OtherParcels,
+        _ => Found::Nothing,
+    }
+}
+
 fn refusal(file: &File, cause: &str) -> Error {
     file.error(format!(
-        "a continued run appends to this file, but {cause}; move the file away{}",
-        if file.dimension(PARCEL_AXIS).is_some() { "" } else { ", or set another output_prefix" }
+        "a continued run appends to this file, but {cause}; move the file away, or set another output_prefix"
     ))
 }
 

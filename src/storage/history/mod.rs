@@ -106,7 +106,8 @@ impl History {
         let mut ground = vec![0.0; run.mesh.nodes.len()];
         device.read_surface(recorder.ground, &mut ground);
         let stream = |(arrays, remapper): (&StreamArrays, &Arc<Remapper>)| {
-            let schema = Arc::new(Schema::new(run, &arrays.stream, arrays.schedule, &remapper.targets));
+            let schema =
+                Arc::new(Schema::new(run, &arrays.stream, arrays.schedule, &remapper.targets, continued));
             let mean = arrays
                 .stream
                 .time_mean

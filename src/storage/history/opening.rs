@@ -31,22 +31,25 @@ pub fn open_all<'a>(
     let found: Vec<Found> = streams.clone().map(find).collect::<Result<_>>()?;
     let open = |((schema, layout), found): ((&Schema, &Layout), Found)| {
         let is_large = has_large_records(layout);
-        let damage = match found {
+        let in_the_way = match found {
             Found::Nothing => None,
-            Found::Damaged(cause) => Some(cause),
+            Found::Damaged(cause) => Some((cause, ".damaged")),
+            Found::OtherParcels => Some((format!("{} has other parcels", schema.path.display()), ".other")),
             Found::Continued(kept) => {
                 let step = continued.map_or(0, Checkpoint::step);
                 match cut_back(schema, &kept, is_large, threads)
                     .and_then(|file| go_on(run, schema, &kept, step, keeper, file))
                 {
-                    Err(Error::Input(cause)) => Some(cause).filter(|_| kept.file.path() == schema.path),
+                    Err(Error::Input(cause)) => {
+                        Some((cause, ".damaged")).filter(|_| kept.file.path() == schema.path)
+                    }
                     outcome => return outcome,
                 }
             }
         };
         let file = create(schema, layout.clone(), is_large)?;
-        if let Some(cause) = damage {
-            let aside = disk::set_aside(&schema.path, ".damaged")?;
+        if let Some((cause, suffix)) = in_the_way {
+            let aside = disk::set_aside(&schema.path, suffix)?;
             log::warn!("{cause}; it is kept as {}, and a new file begins", aside.display());
         }
         Ok((file, false))

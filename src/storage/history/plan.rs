@@ -2,6 +2,7 @@
 
 use super::contents::{BATCH_VALUES, Content, constants, level_count, recorded, sampled};
 use super::settings::{HistorySettings, StepSchedule, Stream};
+use crate::config::counted;
 use crate::dynamics::Clock;
 use crate::error::{Error, Result};
 use crate::fields::Variable;
@@ -79,9 +80,9 @@ pub fn describe_history(
                 let axes = if domain.geometry == Geometry::Sphere { "lon-lat" } else { "x-y" };
                 format!("{} × {} {axes} points", east.len(), north.len())
             }
-            Targets::Stations(stations) => format!("{} stations", stations.len()),
+            Targets::Stations(stations) => counted(stations.len(), "station"),
             Targets::Native(columns) => format!("{columns} native columns"),
-            Targets::Parcels(count) => format!("{count} parcels"),
+            Targets::Parcels(count) => counted(*count, "parcel"),
         };
         let levels = match &stream.vertical {
             VerticalAxis::Model => String::new(),

@@ -11,14 +11,15 @@ use crate::fields::{self, Layers};
 use crate::netcdf::{Attribute, Dimension, Header, Kind, Variable};
 use crate::numerics::constants::DAY;
 use crate::regrid::{FILL_VALUE, Grid, Interpolation, Station, Targets, VerticalAxis};
-use crate::storage::Run;
 use crate::storage::parcel_places::PARCEL_AXIS;
 use crate::storage::run::{
     hidden_from_cdo, horizontal_names, horizontal_variables, step_variable, time_variable,
 };
+use crate::storage::{Checkpoint, Run};
 
 /// Those of a file that say how its values were made, and that of a variable which the user has defined.
-pub const METHOD_ATTRIBUTES: [&str; 3] = ["interpolation", "extrapolation", "parcels"];
+pub const METHOD_ATTRIBUTES: [&str; 3] = ["interpolation", "extrapolation", PARCELS_ATTRIBUTE];
+pub const PARCELS_ATTRIBUTE: &str = "parcels";
 pub const FORMULA_ATTRIBUTE: &str = "formula";
 /// Records in a chunk of the time axis.
 const TIME_CHUNK: usize = 256;
@@ -67,7 +68,13 @@ pub struct Schema {
 
 impl Schema {
     /// Collective.
-    pub fn new(run: &Run, stream: &Stream, schedule: StepSchedule, targets: &Targets) -> Self {
+    pub fn new(
+        run: &Run,
+        stream: &Stream,
+        schedule: StepSchedule,
+        targets: &Targets,
+        continued: Option<&Checkpoint>,
+    ) -> Self {
         let title = if stream.is_of_parcels() { "parcels".into() } else { stream.name() };
         let mut schema = Self {
             stream: stream.clone(),
@@ -89,6 +96,10 @@ impl Schema {
         let has_holes = targets.may_have_holes(run.mesh);
         if stream.extrapolates {
             schema.header.attributes.add(METHOD_ATTRIBUTES[1], "below the ground, as by ECMWF");
+        }
+        if let Grid::Parcels(batch) = stream.grid {
+            let step = continued.map_or(0, Checkpoint::release_step);
+            schema.header.attributes.add(PARCELS_ATTRIBUTE, format!("{batch}, released at step {step}"));
         }
         let formulas = run.formulas.compile(schema.planar).expect("the mesh suits the formulas");
         for &variable in &stream.variables {
@@ -228,9 +239,6 @@ impl Schema {
     fn define_parcels(&mut self, count: usize, run: &Run) -> Dimension {
         let (time, list) = (Dimension::unlimited("time"), Dimension::fixed(PARCEL_AXIS, count));
         self.header.attributes.add("featureType", "trajectory");
-        if let Grid::Parcels(batch) = self.stream.grid {
-            self.header.attributes.add(METHOD_ATTRIBUTES[2], batch.to_string());
-        }
         let numbers = Variable { kind: Kind::Integer(4), ..Variable::new(PARCEL_AXIS, &[&list]) }
             .with("long_name", "place of the parcel in the input, from 1")
             .with("cf_role", "trajectory_id");

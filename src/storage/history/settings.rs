@@ -22,7 +22,7 @@ keys! {
 
     /// The folder of all output, created if missing.
     output_dir: Text, "./movies/", "";
-    /// The start of each history file's name.
+    /// The start of the name of each history file, and of `parcels.nc`.
     output_prefix: Text, "", "";
     /// The unit of the next three keys. 0: steps. 1: days. 2: hours. 3: seconds.
     output_timeunits [PerStream]: ANY_INTEGER, "5*0", "";
@@ -244,7 +244,7 @@ pub fn read_history(
             compression: reader.get(Key::output_compression.of(number)),
         });
     }
-    streams.extend(parcels.map(|batch| parcel_stream(reader, batch, offer, &mut left_out)));
+    streams.extend(parcels.map(|batch| parcel_stream(reader, &prefix, batch, offer)));
     left_out.sort();
     left_out.dedup();
     if !left_out.is_empty() {
@@ -256,10 +256,12 @@ pub fn read_history(
     HistorySettings { streams }
 }
 
-fn parcel_stream(reader: &mut Reader, batch: Batch, offer: Offer, left_out: &mut Vec<String>) -> Stream {
+fn parcel_stream(reader: &mut Reader, prefix: &str, batch: Batch, offer: Offer) -> Stream {
     let grid = Grid::Parcels(batch);
     let (mut variables, absent) = variables(reader, Key::parcel_varnames, offer, &grid);
-    left_out.extend(absent);
+    if !absent.is_empty() {
+        reader.notice(format!("not sampled by the parcels, since this run has none: {}", absent.join(", ")));
+    }
     // It is one of their coordinates.
     variables.retain(|&variable| variable != Variable::P);
     let every = reader.optional(Key::parcel_frequency).map(Duration::Steps);
@@ -269,7 +271,7 @@ fn parcel_stream(reader: &mut Reader, batch: Batch, offer: Offer, left_out: &mut
     }
     Stream {
         number: STREAMS + 1,
-        file_name: "parcels.nc".into(),
+        file_name: format!("{prefix}parcels.nc"),
         schedule: Schedule { every, start: Duration::Steps(0), end: None },
         variables,
         grid,

@@ -43,7 +43,11 @@ pub fn other_places(files: &[File; 2], name: &str, notes: &mut Vec<String>) -> R
     let Some((a, b)) = files[0].variable(name).zip(files[1].variable(name)) else {
         return Ok(Vec::new());
     };
-    let coordinates = [files[0].coordinates_of(a), files[1].coordinates_of(b)];
+    let mut coordinates = [files[0].coordinates_of(a), files[1].coordinates_of(b)];
+    // The places of trajectories are results.
+    for (coordinates, file) in coordinates.iter_mut().zip(files) {
+        coordinates.retain(|own| !file.has_trajectories() || own.dimensions.len() < 2);
+    }
     let (mut problems, mut seen) = (Vec::new(), Vec::new());
     for (side, own) in
         [0, 1].into_iter().flat_map(|side| coordinates[side].iter().map(move |&own| (side, own)))

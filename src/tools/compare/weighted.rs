@@ -21,7 +21,7 @@ pub struct WeightedSquares {
 }
 
 impl WeightedSquares {
-    /// `None` on native columns whose areas the file lacks.
+    /// `None` for trajectories, and on native columns whose areas the file lacks.
     pub fn new(file: &File, variable: &Variable) -> Result<Option<Self>> {
         let axis_of = |other: &Variable| match &other.dimensions[..] {
             [own] if !own.name.is_empty() => variable.dimensions.iter().position(|axis| axis == own),
@@ -48,7 +48,11 @@ impl WeightedSquares {
                 let degrees = file.all_values_in(rows, Unit::DEGREE)?;
                 (row_areas(&Vec::from_iter(degrees.into_iter().map(f64::to_radians))), after(axis))
             }
-            _ if variable.dimensions.iter().any(|axis| axis.name.starts_with("ncol")) => return Ok(None),
+            _ if file.has_trajectories()
+                || variable.dimensions.iter().any(|axis| axis.name.starts_with("ncol")) =>
+            {
+                return Ok(None);
+            }
             (None, None) => (vec![1.0], usize::MAX),
         };
         let has_records =

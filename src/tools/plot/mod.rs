@@ -35,7 +35,7 @@ pub fn plot(request: &Request, picture: &Path) -> Result<String> {
 
 fn draw(sources: &Sources) -> Result<(Vec<u8>, String)> {
     let (request, name) = (sources.request, &sources.request.variable);
-    if sources.own.file.attributes.text("featureType") == Some("trajectory") {
+    if sources.own.file.has_trajectories() {
         return Err(sources
             .own
             .file

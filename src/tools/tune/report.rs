@@ -5,7 +5,7 @@ use std::fmt::{Display, Formatter, Result};
 use serde::Serialize;
 
 use crate::backend::{Execution, Threads};
-use crate::simulation::counted;
+use crate::config::counted;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Size {

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use super::options::{Options, Topic};
 use super::trial::{Outcome, Stand, Trial, Twist};
 use crate::backend::{DeviceChoice, Execution, GpuAwareMpi, Hardware, SimdChoice, Threads};
+use crate::config::counted;
 use crate::kernel::Precision;
 use crate::mesh::Assignment;
 use crate::parallel::{self, Communicator};
-use crate::simulation::{Gpus, Settings, counted};
+use crate::simulation::{Gpus, Settings};
 
 /// A rough cost of a step on one core, for each element point and level; each tracer's share of that;
 /// and the price of portable SIMD. Fixed, so that what is skipped does not depend on the load.

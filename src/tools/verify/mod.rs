@@ -12,10 +12,11 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::backend::DeviceChoice;
+use crate::config::counted;
 use crate::error::{Error, Result};
 use crate::kernel::Precision;
 use crate::parallel::{self, Communicator};
-use crate::simulation::{Console, Settings, counted};
+use crate::simulation::{Console, Settings};
 use crate::tools::compare::{self, Verdict};
 use checks::Check;
 pub use options::{Options, Topic};

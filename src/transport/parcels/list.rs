@@ -4,26 +4,29 @@ use std::fmt::Display;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use csv::{ReaderBuilder, StringRecord, Trim};
+use csv::{Reader, ReaderBuilder, StringRecord, Trim};
 
 use crate::config::excerpt;
 use crate::config::limits::{PARCEL_FILE_BYTES, PARCELS};
 use crate::error::{Error, Result};
 
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
+/// No place is so far out, in metres, and no pressure so high.
+const LARGEST: f64 = 1e12;
 
-/// A column's names, and the spellings of its one unit.
+/// A column's names, and the spellings of its units, of which the first holds if none is given.
 type Heading = [&'static [&'static str]; 2];
 
 const DEGREES: &[&str] = &["degrees", "degree", "deg", "°", "°e", "°n", "degrees_east", "degrees_north"];
-const PRESSURE: Heading = [&["p", "pressure"], &["hPa", "mb", "mbar"]];
+const PASCALS: &str = "Pa";
+const PRESSURE: Heading = [&["p", "pressure"], &["hPa", "mb", "mbar", PASCALS]];
 const ON_SPHERE: [Heading; 3] =
     [[&["lon", "longitude", "long"], DEGREES], [&["lat", "latitude"], DEGREES], PRESSURE];
 const ON_PLANE: [Heading; 3] = [[&["x"], &["m"]], [&["y"], &["m"]], PRESSURE];
 
 pub struct List {
     path: PathBuf,
-    /// Every line ends in a bare line feed.
+    /// Every line ends in a bare line feed, and remarks among the rows are blank.
     text: String,
     header: Header,
 }
@@ -37,6 +40,38 @@ struct Header {
     /// Those of the two coordinates and the pressure, and how many there are in all.
     columns: [usize; 3],
     width: usize,
+    is_in_pascals: bool,
+}
+
+impl Header {
+    fn of(line: &str, end: usize, geometries: &[bool]) -> Result<Self, String> {
+        let mut faults = Vec::new();
+        for (&is_planar, separator) in
+            geometries.iter().flat_map(|planar| SEPARATORS.map(|mark| (planar, mark)))
+        {
+            let names = reader(separator, line).records().next().and_then(Result::ok).unwrap_or_default();
+            match headings(is_planar).map(|heading| column_of(heading, &names)) {
+                [Ok((a, _)), Ok((b, _)), Ok((c, unit))] => {
+                    let is_in_pascals = unit.eq_ignore_ascii_case(PASCALS);
+                    return Ok(Self {
+                        end,
+                        separator,
+                        is_planar,
+                        columns: [a, b, c],
+                        width: names.len(),
+                        is_in_pascals,
+                    });
+                }
+                columns => faults.push(Vec::from_iter(columns.into_iter().filter_map(Result::err))),
+            }
+        }
+        let fault = faults.into_iter().min_by_key(Vec::len).unwrap_or_default().join(", and ");
+        let [east, north, _] = headings(geometries[0]).map(|[names, _]| names[0]);
+        Err(format!(
+            "the header {fault}; it must name {east}, {north} and p, between commas, semicolons or tabs, \
+             and a title above it must start with #"
+        ))
+    }
 }
 
 pub struct Row {
@@ -61,50 +96,35 @@ impl List {
         let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
         let mut list = Self { path: path.to_owned(), text, header: Header::default() };
         list.header = list.find_header(planar)?;
+        let (head, body) = list.text.split_at(list.header.end);
+        let rows = body.split_inclusive('\n').map(|line| if is_remark(line) { "\n" } else { line });
+        list.text = [head].into_iter().chain(rows).collect();
         Ok(list)
     }
 
-    /// It is the first line with any text, or a comment before that, as NumPy writes it.
+    /// It is the first line that is no comment, or else the last comment before that which will do, as NumPy writes it.
     fn find_header(&self, planar: Option<bool>) -> Result<Header> {
         let geometries = planar.map_or(vec![false, true], |planar| vec![planar]);
-        let mut end = 0;
+        let (mut end, mut commented) = (0, None);
         for line in self.text.split_inclusive('\n') {
-            let (start, words) = (end, line.trim().trim_start_matches('#'));
+            let start = end;
             end += line.len();
-            let mut faults = Vec::new();
-            for (&is_planar, separator) in
-                geometries.iter().flat_map(|planar| SEPARATORS.map(|mark| (planar, mark)))
-            {
-                let mut reader = reader(separator).from_reader(line.trim_start_matches('#').as_bytes());
-                let names = reader.records().next().and_then(Result::ok).unwrap_or_default();
-                let columns = headings(is_planar).map(|heading| column_of(heading, &names));
-                match columns {
-                    [Ok(a), Ok(b), Ok(c)] => {
-                        return Ok(Header {
-                            end,
-                            separator,
-                            is_planar,
-                            columns: [a, b, c],
-                            width: names.len(),
-                        });
-                    }
-                    _ => faults.push(Vec::from_iter(columns.into_iter().filter_map(Result::err))),
-                }
+            let (names, is_comment) = (line.trim_start_matches('#'), line.starts_with('#'));
+            if names.trim().bytes().all(|letter| SEPARATORS.contains(&letter)) || names.starts_with("sep=") {
+                continue;
             }
-            let is_blank = words.bytes().all(|letter| SEPARATORS.contains(&letter));
-            if !(is_blank || line.starts_with('#') || words.starts_with("sep=")) {
-                let fault = faults.into_iter().min_by_key(Vec::len).unwrap_or_default().join(", and ");
-                let [east, north, _] = headings(geometries[0]).map(|[names, _]| names[0]);
-                let help = format!("it must name {east}, {north} and p, between commas, semicolons or tabs");
-                return Err(self.error_at(start, format!("the header {fault}; {help}")));
+            match Header::of(names, end, &geometries) {
+                Ok(header) if is_comment => commented = Some(header),
+                Ok(header) => return Ok(header),
+                Err(_) if is_comment => {}
+                Err(fault) => return commented.ok_or_else(|| self.error_at(start, fault)),
             }
         }
-        Err(self.error("it has no header"))
+        commented.ok_or_else(|| self.error("it has no header"))
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Result<Row>> {
-        let body = &self.text.as_bytes()[self.header.end..];
-        let mut reader = reader(self.header.separator).comment(Some(b'#')).from_reader(body);
+        let mut reader = reader(self.header.separator, &self.text[self.header.end..]);
         let (mut record, mut count) = (StringRecord::new(), 0);
         std::iter::from_fn(move || {
             loop {
@@ -129,7 +149,7 @@ impl List {
     }
 
     fn values_of(&self, record: &StringRecord) -> Result<[f64; 3], String> {
-        let Header { separator, is_planar, columns, width, .. } = self.header;
+        let Header { separator, is_planar, columns, width, is_in_pascals, .. } = self.header;
         if record.as_slice().contains('\n') {
             return Err("a quote is not closed on its line".into());
         }
@@ -145,7 +165,12 @@ impl List {
             [_, latitude, _] if !is_planar && latitude.abs() > 90.0 => {
                 Err(format!("latitude {latitude} lies beyond the pole"))
             }
-            values => Ok(values),
+            [longitude, ..] if !is_planar && longitude.abs() > 720.0 => {
+                Err(format!("longitude {longitude} is more than two turns; it must be in degrees"))
+            }
+            [east, north, pressure] => {
+                Ok([east, north, if is_in_pascals { pressure / 100.0 } else { pressure }])
+            }
         }
     }
 
@@ -157,11 +182,9 @@ impl List {
         self.error_in_row(row.start, cause)
     }
 
-    /// A row starts with the blank lines and the comments before it.
+    /// A row starts with the blank lines before it.
     fn error_in_row(&self, start: usize, cause: impl Display) -> Error {
-        let skipped =
-            self.text[start..].split_inclusive('\n').take_while(|line| line.starts_with(['\n', '#']));
-        self.error_at(start + skipped.map(str::len).sum::<usize>(), cause)
+        self.error_at(self.text.len() - self.text[start..].trim_start_matches('\n').len(), cause)
     }
 
     fn error_at(&self, place: usize, cause: impl Display) -> Error {
@@ -169,10 +192,18 @@ impl List {
     }
 }
 
-fn reader(separator: u8) -> ReaderBuilder {
-    let mut builder = ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
-    builder
+fn reader(separator: u8, text: &str) -> Reader<&[u8]> {
+    ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .trim(Trim::All)
+        .from_reader(text.as_bytes())
+}
+
+/// A spreadsheet's `#N/A`, or a name such as `#1`, is part of a row.
+fn is_remark(line: &str) -> bool {
+    line.starts_with('#') && line.trim_start_matches('#').chars().next().is_none_or(char::is_whitespace)
 }
 
 fn headings(is_planar: bool) -> [Heading; 3] {
@@ -180,7 +211,7 @@ fn headings(is_planar: bool) -> [Heading; 3] {
 }
 
 /// A name may carry its unit, as `p (hPa)`, `p [hPa]` or `p_hPa`.
-fn column_of([names, units]: Heading, header: &StringRecord) -> Result<usize, String> {
+fn column_of([names, units]: Heading, header: &StringRecord) -> Result<(usize, &str), String> {
     let is_among =
         |word: &str, known: &[&str]| known.iter().any(|known| known.eq_ignore_ascii_case(word.trim()));
     let mut found = None;
@@ -188,7 +219,7 @@ fn column_of([names, units]: Heading, header: &StringRecord) -> Result<usize, St
         let (name, unit) = text.split_once(['(', '[']).or(text.split_once('_')).unwrap_or((text, units[0]));
         let unit = unit.trim_end_matches([')', ']']);
         match (is_among(name, names), is_among(unit, units)) {
-            (true, true) if found.replace(column).is_some() => {
+            (true, true) if found.replace((column, unit.trim())).is_some() => {
                 return Err(format!("has `{}` twice", names[0]));
             }
             (true, false) if text.contains(['(', '[']) => {
@@ -206,20 +237,21 @@ fn number(text: &str, separator: u8) -> Result<f64, String> {
         |(whole, rest): (&str, &str)| rest.len() == 3 && whole.trim_start_matches('-') != "0";
     let parsed = match text.split_once(',') {
         _ if text.is_empty() => return Err("has no value".into()),
-        None => text.parse(),
+        None if text.is_ascii() => text.parse(),
         Some(halves) if separator != b';' && may_be_thousands(halves) => {
             return Err(format!(
                 "is `{}`, whose comma may mark thousands or decimals; use a point",
                 excerpt(text)
             ));
         }
-        Some(_) => text.replace(',', ".").parse(),
+        _ => text.replace(',', ".").replace('−', "-").parse(),
     };
-    let finite = parsed.ok().filter(|value: &f64| value.is_finite());
-    // Adding zero turns −0 into 0.
-    finite
-        .map(|value| value + 0.0)
-        .ok_or_else(|| format!("is `{}`, which is not a finite number", excerpt(text)))
+    match parsed.ok().filter(|value: &f64| value.is_finite()) {
+        // Adding zero turns −0 into 0.
+        Some(value) if value.abs() < LARGEST => Ok(value + 0.0),
+        Some(_) => Err(format!("is `{}`, which is too large", excerpt(text))),
+        None => Err(format!("is `{}`, which is not a finite number", excerpt(text))),
+    }
 }
 
 #[cfg(test)]
@@ -245,6 +277,7 @@ mod tests {
             "\tlon\tlat\tp\n0\t10,5\t-20\t850\n1\t-0\t+90\t0,125\n",
             "sep=;\rLongitude (°E);Latitude [deg];p_hPa;p_error\r10.5;-20;8.5e2;1\r0;90;.125;\r",
             "# released at noon\n# lon, lat, p\n 10.5, -20 , 850,\n# the pole\n   \n0,90,0.125\n",
+            "# lon, lat, p\nname,lon,lat,p (Pa)\n#1,10.5,−20,85000\n## it\"s the pole\n#2,0,90,12.5\n#",
             "\"name\",\"lon\",\"lat\",\"pressure\"\n\"Oslo, Blindern\",\"10,5\",-20,850\npole,0,90,0.125\n",
         ];
         for bytes in texts.map(|text| text.as_bytes().to_vec()).into_iter().chain([utf16.collect()]) {
@@ -264,7 +297,10 @@ mod tests {
             ),
             ("lon;lat;z\n", "line 1: the header has no `p`;"),
             ("lon,lat,p,LAT\n", "line 1: the header has `lat` twice"),
-            ("lon,lat,p (Pa)\n", "line 1: the header gives `p` in Pa, not in hPa"),
+            ("lon,lat,p (kPa)\n", "line 1: the header gives `p` in kPa, not in hPa"),
+            ("lon,lat,p\n1,2,3\n#N/A,2,3\n", "line 3: `lon` is `#N/A`, which is not"),
+            ("lon,lat,p\n465000,2,3\n", "line 2: longitude 465000 is more than two turns"),
+            ("lon,lat,p\n1,2,1e308\n", "line 2: `p` is `1e308`, which is too large"),
             ("lon,lat,p\r\n1,2,3\r\n\r\n# so\r\n1,2\r\n", "line 5: `p` has no value"),
             ("lon,lat,p\n1,5,2,5,850\n", "line 2: the row has 5 values, and the header has 3 names"),
             ("lon,lat,p\n1,2,3\n1,45N,3\n", "line 3: `lat` is `45N`, which is not a finite number"),

@@ -37,7 +37,7 @@ impl Lodging {
         let pairs = state.fields().map(|field| [field, roster.scratch(program, scratch, "parcels in order")]);
         let there = Rearrangement { pairs: pairs.to_vec(), order: Some(order) };
         let back = Rearrangement { pairs: pairs.map(|[own, spare]| [spare, own]).to_vec(), order: None };
-        let cells = program.shape().reach[0] * levels.count();
+        let cells = program.shape().reach * levels.count();
         Self {
             state,
             list_by_number: roster.sorting(program, "parcel_sort", (state.number, roster.0 + 1), order).0,

@@ -17,8 +17,8 @@ keys! {
     parcel_file: Text, "", "";
     /// Or so many parcels, spread evenly by mass.
     parcel_count: Integer(0, PARCELS), "0", "";
-    /// The rings of elements that a parcel may cross in one step.
-    parcel_halo: Integer(1, HALO), "1", "";
+    /// The rings of elements that a parcel may cross in one step. Unset is one for every ten `leapfrog_substeps`, and at least 1.
+    parcel_halo: Integer(1, HALO), "", "";
 }
 
 keys! {
@@ -92,7 +92,11 @@ pub fn parcels_held(count: usize, ranks: usize, is_on_gpu: bool) -> usize {
 }
 
 /// `None` if the run has none. `planar` is unknown for a mesh file.
-pub fn read_parcels(reader: &mut Reader, planar: Option<bool>) -> Option<ParcelSettings> {
+pub fn read_parcels(
+    reader: &mut Reader,
+    planar: Option<bool>,
+    leapfrog_substeps: Option<usize>,
+) -> Option<ParcelSettings> {
     let (name, count) = (reader.text(Key::parcel_file), reader.get(Key::parcel_count));
     if name.is_some() && count > 0 {
         let complaint = Complaint::new("parcel_file and parcel_count are both set", "leave one of them out");
@@ -107,7 +111,8 @@ pub fn read_parcels(reader: &mut Reader, planar: Option<bool>) -> Option<ParcelS
         None
     });
 
-    let [halo, safe_zone] = [Key::parcel_halo, Key::parcel_safe_zone].map(|key| reader.get::<usize>(key));
+    let halo = reader.optional(Key::parcel_halo).unwrap_or(leapfrog_substeps.unwrap_or(1).div_ceil(10));
+    let safe_zone: usize = reader.get(Key::parcel_safe_zone);
     let buffer = reader.optional(Key::parcel_buffer).unwrap_or(safe_zone + 2 * halo);
     if buffer < safe_zone + halo {
         let message =

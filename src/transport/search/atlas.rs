@@ -53,13 +53,13 @@ impl Atlas {
         Self {
             elements: program.elements(rules.rings()),
             seeker: rules.seeker,
-            starts: program.integers("first members", Space::List(shape.reach[0] + 1)),
+            starts: program.integers("first members", Space::List(shape.reach + 1)),
             members: program.integers("members", members),
             across: [(); 4].map(|()| program.integers("member across", members)),
             shifts: parameters
                 .is_planar()
                 .then(|| [(); 2].map(|()| doubles(program, "shift of a member", members))),
-            charts: doubles(program, "charts", Space::List(CHART as usize * shape.reach[0])),
+            charts: doubles(program, "charts", Space::List(CHART as usize * shape.reach)),
             tie: TIE * extent,
             half_angle: equiangular.map(|(ne, _)| std::f64::consts::FRAC_PI_4 / ne as f64),
             halo: rules.depth,

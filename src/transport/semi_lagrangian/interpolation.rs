@@ -52,7 +52,7 @@ impl Arrivals {
         departures: Departures,
     ) -> (Self, [Launch; 3]) {
         let shape = *program.shape();
-        let (levels, reach) = (shape.levels, Space::List(shape.reach[0]));
+        let (levels, reach) = (shape.levels, Space::List(shape.reach));
         let spares = Space::List((POINTS * shape.elements).saturating_sub(shape.nodes));
         let arrivals = Self {
             ratio: program.tracer_field("mixing ratio"),

@@ -1,21 +1,25 @@
 //! Gathers from a rank's elements and their rings, and kernels on lists.
 
+use std::collections::HashSet;
+
 use isobar::backend::Passage;
 use isobar::kernel::{
     Column, ColumnKernel, Elements, Field, Gather, Int, Integers, Level, Point, Primitives, Real, Space,
     Surface, Var,
 };
+use isobar::mesh::Element;
 use isobar::parallel::Communicator;
 
 use super::{Layout, on_every_layout};
 
 const LEVELS: usize = 11;
-/// No element of these meshes has more neighbours.
-const MOST_NEIGHBOURS: usize = 16;
+/// No mesh here has more.
+const MOST_ELEMENTS: usize = 256;
 
-/// Sums a field, upside down, over a point of each neighbour of a neighbour of the column's element.
+/// Sums a field, upside down, over a point of each of the first `count` elements.
 struct Walk {
     elements: Elements,
+    count: Integers,
     field: Field,
     sum: Field,
 }
@@ -25,15 +29,14 @@ impl ColumnKernel for Walk {
     fn column<C: Column>(&self, column: C) {
         for column in column.tracers() {
             for k in column.layers() {
-                let (elements, opposite) = (self.elements, Int::from(LEVELS as i32 - 1) - k.index());
-                let next = elements.neighbour(k, elements.home(k), 2.into());
+                let opposite = Int::from(LEVELS as i32 - 1) - k.index();
                 let (mut sum, mut which) = (Var::new(C::R::zero()), Var::new(Int::from(0)));
-                for () in C::R::repeat(MOST_NEIGHBOURS) {
-                    let is_left = which.get().lt(elements.neighbour_count(k, next));
+                for () in C::R::repeat(MOST_ELEMENTS) {
+                    let is_left = which.get().lt(k.integer(self.count));
                     if is_left.is_nowhere() {
                         break;
                     }
-                    let row = elements.node(k, elements.neighbour(k, next, which.get()), k.index());
+                    let row = self.elements.node(k, which.get(), k.index());
                     sum.increase(is_left.select(k.gather(self.field, row, opposite), 0.0));
                     which.increase(1);
                 }
@@ -47,43 +50,42 @@ fn value(tracer: usize, level: usize, node_id: u64) -> f64 {
     (node_id * 100 + level as u64 * 3 + tracer as u64) as f64
 }
 
+/// Every other column sums over the rank's elements and three rings, and the rest over its own alone.
 fn walk(mesh: &str) {
     let whole = Layout::new(mesh, &Communicator::solo()).mesh;
-    let numbered = |id: u64| whole.elements.iter().find(|element| element.id == id).unwrap();
-    let neighbours = |id: u64| {
-        let touches = |other: &&isobar::mesh::Element| {
-            other.id != id && other.nodes.iter().any(|node| numbered(id).nodes.contains(node))
-        };
-        let mut ids = Vec::from_iter(whole.elements.iter().filter(touches).map(|other| other.id));
-        ids.sort_unstable();
-        ids
-    };
-    let reached = Vec::from_iter((0..whole.nodes.len() as u32).map(|node| {
-        let holders = whole.elements.iter().filter(|element| element.nodes.contains(&node));
-        neighbours(neighbours(holders.map(|element| element.id).min().unwrap())[2])
-    }));
     on_every_layout(mesh, |layout| {
-        let (mut device, (launches, field, sum)) = layout.device(LEVELS, 2, |program| {
-            // A node's home may lie in the first ring.
-            let (elements, field, sum) =
-                (program.elements(3), program.tracer_field("field"), program.tracer_field("sum"));
-            (
-                [
-                    program.exchange("rings", &[field], Passage::ToRings(3)),
-                    program.column("walk", Walk { elements, field, sum }),
-                ],
-                field,
-                sum,
-            )
+        let is_own = |element: &&Element| layout.mesh.elements.iter().any(|own| own.id == element.id);
+        let own = Vec::from_iter(whole.elements.iter().filter(is_own));
+        let reached = (0..3).fold(own.clone(), |inner, _| {
+            let nodes = HashSet::<u32>::from_iter(inner.iter().flat_map(|element| element.nodes));
+            whole
+                .elements
+                .iter()
+                .filter(|other| other.nodes.iter().any(|node| nodes.contains(node)))
+                .collect()
         });
+        let summed = |node_id: u64| [&own, &reached][node_id as usize % 2];
+        let (mut device, (launches, count, field, sum)) = layout.device(LEVELS, 2, |program| {
+            let (elements, count) = (program.elements(3), program.integers("count", Space::Nodes));
+            let (field, sum) = (program.tracer_field("field"), program.tracer_field("sum"));
+            let launches = [
+                program.exchange("rings", &[field], Passage::ToRings(3)),
+                program.column("walk", Walk { elements, count, field, sum }),
+            ];
+            (launches, count, field, sum)
+        });
+        device.write_integers(
+            count,
+            &Vec::from_iter(layout.mesh.nodes.iter().map(|node| summed(node.id).len() as u32)),
+        );
         for tracer in 0..2 {
             device.write_field(field.tracer(tracer), &layout.tabulate(LEVELS, |k, id| value(tracer, k, id)));
         }
         device.run_all(&launches);
         for tracer in 0..2 {
             let expected = layout.tabulate(LEVELS, |k, id| {
-                let node = |element: &u64| whole.nodes[numbered(*element).nodes[k] as usize].id;
-                reached[id as usize].iter().map(|element| value(tracer, LEVELS - 1 - k, node(element))).sum()
+                let node = |element: &Element| whole.nodes[element.nodes[k] as usize].id;
+                summed(id).iter().map(|element| value(tracer, LEVELS - 1 - k, node(element))).sum()
             });
             let mut got = vec![0.0; expected.len()];
             device.read_field(sum.tracer(tracer), &mut got);
