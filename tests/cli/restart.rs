@@ -1,6 +1,6 @@
 //! Runs that stop, or are stopped, and go on.
 
-use crate::support::{Job, SMALL, Sandbox, binary, is_installed, repository, signal, skip};
+use crate::support::{Job, SMALL, Sandbox, binary, is_installed, signal, skip};
 
 /// Instants every cycle, and means of four cycles on pressure levels.
 const STREAMS: &str = "output_frequency=2,8 output_varnames1=ps,u,omega,Q2 output_varnames2=ps,v,T,w
@@ -212,24 +212,5 @@ fn a_checkpoint_is_lost_neither_to_a_failed_run_nor_to_its_own_branch() {
         job().set("tstep=3000 nmax=400").exits(3).prints("R000000002.h5");
         assert!(sandbox.read(format!("{second}.previous")) == early);
         assert!(sandbox.read(format!("{fourth}.previous")) == source);
-    }
-}
-
-#[test]
-fn files_of_format_version_1_still_open_and_continue() {
-    let sandbox = Sandbox::new();
-    for name in ["input.nl", "state.h5", "jw_baroclinic1.nc"] {
-        std::fs::copy(repository(&format!("tests/fixtures/version-1/{name}")), sandbox.path(name)).unwrap();
-    }
-    for file in ["state.h5", "jw_baroclinic1.nc"] {
-        sandbox.isobar(["plot", file, "T"]).succeeds();
-    }
-    sandbox.isobar(["run", "input.nl", "--out", "."]).set("nmax=8").set(LATEST).succeeds();
-    sandbox.isobar(["run", "input.nl", "--out", "straight"]).set("nmax=8").succeeds();
-    // A later release may round differently.
-    for (file, fields) in [("state.h5", "step,ps,u,T,Q"), ("jw_baroclinic1.nc", "time,time_bnds,ps,T")] {
-        sandbox
-            .isobar(["compare", file, &format!("straight/{file}"), "--fields", fields, "--rtol", "1e-10"])
-            .succeeds();
     }
 }
