@@ -20,7 +20,7 @@ CASES: dict[str, Keys] = {
 
 def same_files(a: Run, b: Run) -> bool:
     names = [path.name for path in a.folder.iterdir() if path.suffix in (".h5", ".nc")]
-    return len(names) == 2 and all(
+    return {"state.h5", "diagnostics.nc"} < set(names) and all(
         filecmp.cmp(a.folder / name, b.folder / name, shallow=False) for name in names
     )
 
