@@ -88,7 +88,8 @@ def row(name: str, config: str, device: str, keys: str) -> None:
     print(
         f"{name:<34} bare {1e3 * bare:.3f} ms; run {report['seconds_per_step'] / bare:.3f} times that, "
         f"bench {bench['run_seconds_per_step'] / bare:.3f}; {sum(seconds.values()):.1f} s: {shares}; "
-        f"{report['simulated_years_per_day']:.0f} years a day; start-up {report['startup_seconds']:.1f} s; {report['hardware']}",
+        f"{report['simulated_years_per_day']:.0f} years a day; "
+        f"start-up {report['startup_seconds']:.1f} s; {report['hardware']}",
         flush=True,
     )
 
