@@ -4,11 +4,10 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
 use isobar::mesh::Assignment;
 use isobar::parallel::Job;
-use isobar::simulation::{self, Console, Extras, Simulation, StopRequest};
+use isobar::simulation::{Console, Extras, Simulation, StopRequest, TimeLoop};
 
 use crate::support::{Sandbox, assignments_of_rerun};
 use crate::trial::settings;
@@ -55,15 +54,16 @@ fn count(assignments: &str) {
     assert!(allocations_of(&mut cycle) > 0);
     assert_eq!(allocations_of(|| (0..10).for_each(|_| cycle())), 0);
 
-    // The loop around the cycles: 100 more of them must cost no more than other numbers in the report do.
+    // The loop around the cycles, without the files at its end: their threads allocate whenever they have to wait.
     let [_, short, long] = [8, 104, 304].map(start).map(|mut simulation| {
         let (console, stop) = (&mut Console::writing_to(None), &StopRequest::default());
-
-        allocations_of(|| {
-            drop(simulation::run(&mut simulation, None, console, stop, Instant::now()).unwrap())
-        })
+        let mut output = simulation.start_output(None, console).unwrap();
+        let mut time_loop = TimeLoop::new(&mut simulation, &mut output, console, stop);
+        time_loop.flush().unwrap();
+        allocations_of(|| time_loop.advance_to_the_end().unwrap())
     });
-    assert!(long < short + 10, "{short} allocations, and {long} with 100 more cycles");
+    // An idle writer allocates twice as it first goes to sleep, which may fall in either count.
+    assert!(long < short + 10, "{short} allocations, and {long} with 200 more steps");
     println!("counted");
 }
 
