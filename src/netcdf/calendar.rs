@@ -1,5 +1,6 @@
 //! Dates, as CF's calendars count them.
 
+use super::epoch::Epoch;
 use super::{Unit, Variable};
 use crate::numerics::constants::DAY;
 
@@ -25,20 +26,18 @@ impl Variable {
     /// What a value of this time stands for. `None` if it is no time, or its date or calendar is unknown.
     pub fn moment(&self, value: f64) -> Option<Moment> {
         let calendar = self.attributes.text("calendar").unwrap_or("standard").trim().to_lowercase();
-        let epoch = self.epoch().map_or(Some(0.0), |date| seconds_to(&date, &calendar))?;
+        let epoch = match self.epoch() {
+            Some(Epoch::Date(date, seconds)) => days_to(date, &calendar)? as f64 * DAY + seconds,
+            Some(Epoch::Named(_)) | None => 0.0,
+            Some(Epoch::Unknown(_)) => return None,
+        };
         Some(Moment { epoch, after: value * self.size_in(Unit::DAY)? * DAY })
             .filter(|moment| moment.after.is_finite())
     }
 }
 
-/// From the start of year 1 to a year, month, day, hour, minute and second.
-fn seconds_to(date: &[i64], calendar: &str) -> Option<f64> {
-    let [year, month, day, hour, minute, second] =
-        std::array::from_fn(|place| *date.get(place).unwrap_or(&0));
-    if !(1..=12).contains(&month.max(1)) || date.iter().any(|number| number.abs() > 1 << 20) {
-        return None;
-    }
-    let (month, day) = (month.max(1), day.max(1));
+/// From the start of year 1.
+fn days_to([year, month, day]: [i64; 3], calendar: &str) -> Option<i64> {
     // The years whose February is past.
     let februaries = year - i64::from(month <= 2);
     let leap_days = match calendar {
@@ -52,8 +51,7 @@ fn seconds_to(date: &[i64], calendar: &str) -> Option<f64> {
         }
         _ => return None,
     };
-    let days = 365 * (year - 1) + MONTH_STARTS[month as usize - 1] + day - 1 + leap_days;
-    Some((((days * 24 + hour) * 60 + minute) * 60 + second) as f64)
+    Some(365 * (year - 1) + MONTH_STARTS[month as usize - 1] + day - 1 + leap_days)
 }
 
 #[cfg(test)]
@@ -62,19 +60,17 @@ mod tests {
 
     #[test]
     fn each_calendar_has_its_leap_days() {
-        let days = |calendar, from: &[i64], to: &[i64]| {
-            (seconds_to(to, calendar).unwrap() - seconds_to(from, calendar).unwrap()) / DAY
-        };
-        assert_eq!(days("standard", &[1900, 1, 1], &[1970, 1, 1]), 25_567.0);
-        assert_eq!(days("standard", &[1582, 10, 4], &[1582, 10, 15]), 1.0);
+        let days = |calendar, from, to| days_to(to, calendar).unwrap() - days_to(from, calendar).unwrap();
+        assert_eq!(days("standard", [1900, 1, 1], [1970, 1, 1]), 25_567);
+        assert_eq!(days("standard", [1582, 10, 4], [1582, 10, 15]), 1);
         // As NCEP's older files count.
-        assert_eq!(days("standard", &[1, 1, 1], &[1948, 1, 1]) * 24.0, 17_067_072.0);
+        assert_eq!(days("standard", [1, 1, 1], [1948, 1, 1]) * 24, 17_067_072);
         for (calendar, february) in
-            [("proleptic_gregorian", 29.5), ("noleap", 28.5), ("360_day", 30.5), ("all_leap", 29.5)]
+            [("proleptic_gregorian", 29), ("noleap", 28), ("360_day", 30), ("all_leap", 29)]
         {
-            assert_eq!(days(calendar, &[2000, 2, 1], &[2000, 3, 1, 12]), february);
+            assert_eq!(days(calendar, [2000, 2, 1], [2000, 3, 1]), february);
         }
-        assert_eq!(days("360_day", &[2000, 12, 30], &[2001, 1, 1]), 1.0);
+        assert_eq!(days("360_day", [2000, 12, 30], [2001, 1, 1]), 1);
     }
 
     #[test]

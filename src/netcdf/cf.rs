@@ -1,5 +1,6 @@
 //! What the CF conventions make of a variable: its values, its units and its coordinates.
 
+use super::epoch::Epoch;
 use super::units::{self, Direction, Unit};
 use super::{File, Header, Kind, Variable};
 use crate::error::Result;
@@ -130,8 +131,8 @@ impl Variable {
     }
 
     /// The date from which a time counts, in a form that can be compared.
-    pub fn epoch(&self) -> Option<Vec<i64>> {
-        units::epoch(self.units()?)
+    pub fn epoch(&self) -> Option<Epoch> {
+        Epoch::of(self.units()?)
     }
 
     /// Its calendar's name, where those that agree since 1582 have one.

@@ -4,6 +4,7 @@ mod calendar;
 mod cf;
 mod chunks;
 mod classic;
+mod epoch;
 mod guard;
 mod hdf;
 mod header;

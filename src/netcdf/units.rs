@@ -110,28 +110,6 @@ pub(super) fn direction(units: &str) -> Option<Direction> {
     }
 }
 
-/// The date and time after "since", as numbers without the zeros at their end. A time zone is taken off the minutes.
-pub(super) fn epoch(units: &str) -> Option<Vec<i64>> {
-    let (_, date) = units.split_once(" since ")?;
-    let sign = date.rfind(['+', '-']).filter(|&sign| date[..sign].contains(':'));
-    let (local, zone) = date.split_at(sign.unwrap_or(date.len()));
-    let mut numbers: Vec<i64> =
-        local.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok()).collect();
-    if let Some(minute) = numbers.get_mut(4) {
-        *minute = minute.saturating_sub(minutes_ahead(zone));
-    }
-    while numbers.pop_if(|last| *last == 0).is_some() {}
-    Some(numbers)
-}
-
-/// Of a time zone such as `-6`, `+5:30` or `+0530`.
-fn minutes_ahead(zone: &str) -> i64 {
-    let digits = zone.replace(|c: char| !c.is_ascii_digit(), "");
-    let number = digits.parse::<u16>().map_or(0, i64::from);
-    let minutes = if digits.len() > 2 { number / 100 * 60 + number % 100 } else { number * 60 };
-    if zone.starts_with('-') { -minutes } else { minutes }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -156,12 +134,5 @@ mod tests {
         for text in ["", "m/", "m999", "degrees_C", "0.001 m"] {
             assert_eq!(Unit::parse(text), None, "{text}");
         }
-    }
-
-    #[test]
-    fn an_epoch_may_leave_out_midnight() {
-        assert_eq!(epoch("days since 0001-01-01 00:00:00"), epoch("hours since 1-1-1"));
-        assert_ne!(epoch("days since 1-1-1 0:0:0 +06:00"), epoch("days since 1-1-1 0:0:0 -06:00"));
-        assert_ne!(epoch("days since 0001-01-01 06:00:00"), epoch("days since 1-1-1"));
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::config::excerpt;
 use crate::error::Result;
 use crate::ingest::axes::Axes;
 use crate::ingest::levels::{read_levels, usual_pressure};
@@ -55,11 +56,20 @@ pub fn moments(axes: &Axes) -> Result<Vec<(Moment, f64)>> {
             "the records of `{name}` have no times, with units such as `hours since 2020-01-01`"
         ))
     })?;
+    if time.moment(0.0).is_none() {
+        let (units, calendar) =
+            (time.units().unwrap_or_default(), time.calendar().unwrap_or("standard".into()));
+        return Err(axes.file.error(format!(
+            "`{}` counts `{}` in the calendar `{}`; it needs one of CF's calendars, and a date such as \
+             `2020-01-01` or `2020-01-01 06:00:00 +01:00`",
+            time.name,
+            excerpt(units),
+            excerpt(&calendar)
+        )));
+    }
     let moments: Option<_> =
         axes.file.all_values(time)?.into_iter().map(|value| Some((time.moment(value)?, value))).collect();
-    moments.ok_or_else(|| {
-        axes.file.error(format!("`{}` has a missing value, or an unknown date or calendar", time.name))
-    })
+    moments.ok_or_else(|| axes.file.error(format!("`{}` has a missing value", time.name)))
 }
 
 impl Found {

@@ -140,7 +140,9 @@ fn bad_data_are_refused_with_their_cause() {
         hole(4.0),
     );
     data.field("zonal", "1", &[lat], |_| 1.0).write(sandbox, "data.nc", "nc3");
+    weather("hours since 2020-01-01 -6", &time.2, 0.0).write(sandbox, "zone.nc", "nc3");
     for (files, formula, keys, cause) in [
+        ("'zone.nc'", "data.t", "", "`valid_time` counts `hours since 2020-01-01 -6` in the calendar"),
         ("'data.nc'", "data.flax", "", "did you mean `data.flux`?"),
         ("'data.nc'", "data.zonal", "", "lacks longitudes or latitudes"),
         ("'data.nc', 'data.nc'", "data.t", "", "has a record at 0 hours since 2020-01-01, and so has"),
