@@ -31,7 +31,7 @@ impl Surface {
     }
 }
 
-/// The first of a file's columns that does not lie where the mesh's node does, to within `tolerance`
+/// The first of a file's columns, counted from 1, that does not lie where the mesh's node does, to within `tolerance`
 /// of the size of the globe or plane. `stored` gives degrees, or metres on a plane, at each local node. Collective.
 pub fn misplaced_column(run: &Run, stored: &[Vec<f64>; 2], tolerance: f64) -> Option<u64> {
     let (mesh, world) = (run.mesh, run.world);
@@ -51,5 +51,5 @@ pub fn misplaced_column(run: &Run, stored: &[Vec<f64>; 2], tolerance: f64) -> Op
         distance <= tolerance
     };
     let first = (0..mesh.nodes.len()).find(|&index| !in_place(index)).map_or(u64::MAX, |n| mesh.nodes[n].id);
-    world.all_gather(&[first]).into_iter().min().filter(|&column| column != u64::MAX)
+    world.all_gather(&[first]).into_iter().min().filter(|&id| id != u64::MAX).map(|id| id + 1)
 }

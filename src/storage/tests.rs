@@ -334,7 +334,7 @@ fn topography_is_read_as_its_attributes_say() {
     assert_eq!(in_place(ground("orog").with("standard_name", "surface_altitude")), scaled(9.80616, 0.0));
     assert!(in_place(ground("PHIS").with("units", "K")).unwrap_err().contains("is in `K`"));
     let holed = ground("PHIS").with("_FillValue", 9.0).with("missing_value", 4.0);
-    assert!(in_place(holed).unwrap_err().contains("in 2 of 56 columns; the first is column 4"));
+    assert!(in_place(holed).unwrap_err().contains("in 2 of 56 columns; the first is column 5"));
     assert_eq!(read(ground("PHIS_d"), "radians", &f64::to_radians, &f64::to_radians), scaled(1.0, 0.0));
     let turned = read(ground("PHIS_d"), "degrees", &|lon| lon + 45.0, &|lat| lat);
     assert!(turned.unwrap_err().contains("another mesh"));

@@ -106,7 +106,7 @@ fn a_history_that_another_tool_saved_is_continued_or_refused() {
     let native = || run("out").set("output_grid=native").ranks(2);
     native().succeeds();
     sandbox.program("ncpdq", ["-O", "-a", "-ncol", HISTORY, HISTORY]).succeeds();
-    native().set("nmax=8").set(LATEST).exits(2).complains_once("its column 0 lies elsewhere");
+    native().set("nmax=8").set(LATEST).exits(2).complains_once("its column 1 lies elsewhere");
 }
 
 #[test]
