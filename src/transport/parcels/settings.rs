@@ -60,8 +60,21 @@ impl ParcelSettings {
 }
 
 impl Batch {
+    /// A mesh file's geometry is not known yet, so a list that would suit either is hashed both ways.
+    fn listed_in(path: &Path, planar: Option<bool>) -> Result<Self> {
+        let read = |planar| Self::of(&List::open(path, planar)?);
+        if planar.is_some() {
+            return read(planar);
+        }
+        match [Some(false), Some(true)].map(read) {
+            [Ok(a), Ok(b)] => Ok(Self { digest: (a.digest.rotate_left(1) ^ b.digest).max(1), ..a }),
+            [Ok(batch), _] | [_, Ok(batch)] => Ok(batch),
+            _ => read(None),
+        }
+    }
+
     /// Reads the whole list.
-    pub(super) fn of(list: &List) -> Result<Self> {
+    fn of(list: &List) -> Result<Self> {
         let (mut count, mut hasher) = (0, blake3::Hasher::new());
         for row in list.rows() {
             hasher.update(bytemuck::bytes_of(&row?.values));
@@ -105,11 +118,11 @@ pub fn read_parcels(
         return None;
     }
     let file = name.and_then(|name| reader.input_file(Key::parcel_file, &name));
-    let listed = |path: &Path| Batch::of(&List::open(path, planar)?);
-    let batch = file.as_deref().map(listed).transpose().unwrap_or_else(|cause| {
-        reader.refuse(Key::parcel_file, cause.to_string());
-        None
-    });
+    let batch =
+        file.as_deref().map(|path| Batch::listed_in(path, planar)).transpose().unwrap_or_else(|cause| {
+            reader.refuse(Key::parcel_file, cause.to_string());
+            None
+        });
 
     let halo = reader.optional(Key::parcel_halo).unwrap_or(leapfrog_substeps.unwrap_or(1).div_ceil(10));
     let safe_zone: usize = reader.get(Key::parcel_safe_zone);
@@ -120,4 +133,23 @@ pub fn read_parcels(
         reader.refuse(Key::parcel_buffer, Complaint::new(message, "raise it, or leave it out"));
     }
     Some(ParcelSettings { file, batch: batch.unwrap_or(Batch { count, digest: 0 }), halo, safe_zone, buffer })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_a_mesh_file_the_digest_follows_both_kinds_of_place() {
+        let digest = |row: &str| {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, format!("lon,lat,x,y,p\n{row}\n")).unwrap();
+            Batch::listed_in(file.path(), None).map(|batch| batch.digest).map_err(|error| error.to_string())
+        };
+        let both = digest("1,2,3,4,500").unwrap();
+        for other in ["9,2,3,4,500", "1,2,9,4,500", ",,3,4,500", "1,2,,,500"] {
+            assert_ne!(digest(other).unwrap(), both, "{other}");
+        }
+        assert!(digest("1,2,3,4,").unwrap_err().contains("line 2: `p` has no value"));
+    }
 }
