@@ -137,15 +137,19 @@ fn cpu_tile_size(execution: &Execution, elements: usize, threads: usize) -> usiz
     execution.tile_size.unwrap_or(default).min(super::cpu::LARGEST_TILE)
 }
 
-/// The tiles of a rank with so many elements, before there is a mesh or a processor. `threads` is `None` on a GPU.
+/// The tiles of a rank with so many elements, before there is a mesh or a processor. `threads` is `None` on a GPU,
+/// where the teams of a `draft` of the program bound them.
 pub fn expected_tile_size(
     execution: &Execution,
     elements: usize,
     levels: usize,
     threads: Option<usize>,
+    draft: Option<&Program>,
 ) -> usize {
     match threads {
         Some(threads) => cpu_tile_size(execution, elements, threads),
-        None => cuda::expected_tile_size(execution, elements, levels),
+        None => {
+            cuda::expected_tile_size(execution, elements, levels, draft.map_or(&[], |draft| &draft.tasks))
+        }
     }
 }

@@ -128,24 +128,27 @@ impl Model {
         // The most that the processor pads the levels to.
         let lanes = threads.map_or(8, |_| 64 / settings.precision.bytes());
         let elements = mesh.elements.div_ceil(ranks as u64) as usize;
-        let tile_size = expected_tile_size(&settings.execution, elements, settings.levels.count(), threads);
         // What history takes depends on its grids, and is estimated apart.
         let mut without_history =
             Settings { history: HistorySettings { streams: Vec::new() }, ..settings.clone() };
         if let Some(parcels) = &mut without_history.parcels {
             parcels.batch.count = parcels_held(parcels.batch.count, ranks, threads.is_none());
         }
-        let shape =
-            Shape::estimate(elements, tile_size, settings.levels.count(), settings.tracers.count, lanes)
-                .with_precision(settings.precision);
-        let of_tracers = settings.tracers.semi_lagrangian.filter(|_| shape.tracers > 0);
+        let (levels, tracers) = (settings.levels.count(), settings.tracers.count);
+        let of_tracers = settings.tracers.semi_lagrangian.filter(|_| tracers > 0);
         let patches = (of_tracers.map(|transport| patch_rules(transport.halo)).into_iter())
             .chain(settings.parcels.as_ref().map(ParcelSettings::patch_rules));
         let others = mesh.elements as usize - elements;
-        Self::without_mesh(
-            &without_history,
-            patches.fold(shape, |shape, rules| shape.with_patches(rules, others)),
-        )
+        let with_tiles = |size| {
+            let shape =
+                Shape::estimate(elements, size, levels, tracers, lanes).with_precision(settings.precision);
+            let shape = patches.clone().fold(shape, |shape, rules| shape.with_patches(rules, others));
+            Self::without_mesh(&without_history, shape)
+        };
+        let tile_size = |draft| expected_tile_size(&settings.execution, elements, levels, threads, draft);
+        let draft = with_tiles(tile_size(None));
+        let size = tile_size(Some(&draft));
+        if size == tile_size(None) { draft } else { with_tiles(size) }
     }
 
     pub fn clock(&self) -> Clock {

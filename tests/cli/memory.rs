@@ -31,3 +31,17 @@ fn the_estimate_covers_the_scratch_of_every_thread() {
     let ratio = estimate_over_peak("ne=2 nlev=2 qsize=10 simd=8 nthreads=32 output_frequency=0");
     assert!(ratio > 0.9, "the estimate is {ratio:.2} of the peak");
 }
+
+#[test]
+fn a_small_team_for_one_stage_shrinks_the_tiles_of_the_estimate() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.nl", SMALL);
+    let estimate = |keys| {
+        let job = sandbox.isobar(["check", "a.nl"]).set("device=gpu ne=16 nlev=72 qsize=8 tstep=60 nu=1e15");
+        let stdout = job.set(keys).succeeds().stdout;
+        stdout.lines().find(|line| line.starts_with("Memory")).unwrap().to_owned()
+    };
+    let of_single_elements = estimate("tile_size=1");
+    assert_eq!(estimate("kernel_teams='tendency=32'"), of_single_elements);
+    assert_ne!(estimate(""), of_single_elements);
+}

@@ -168,9 +168,8 @@ impl Gpu {
         let printed = Vec::from_iter(
             stages().filter_map(|task| Some((print(task.code()?, &task.usage, &estimate.arrays), task))),
         );
-        let teams = stages().filter_map(|task| Team::requested(task.name, true, execution));
         let (mut size, room) =
-            (ranks.least(wanted_tile_size(teams, execution, default)), self.common_room(ranks));
+            (ranks.least(wanted_tile_size(&estimate.tasks, execution, default)), self.common_room(ranks));
         loop {
             let plan = Plan::new(mesh, size);
             let largest = TileExtent::of(&plan, ranks);
@@ -190,13 +189,14 @@ fn default_tile_size(elements: usize, levels: usize, multiprocessors: usize) -> 
     [LARGEST_TILE, 8].into_iter().find(|size| work / size >= FEWEST_TEAMS * multiprocessors).unwrap_or(4)
 }
 
-/// `teams` are the threads that the config gives to stages.
-fn wanted_tile_size(teams: impl Iterator<Item = usize>, execution: &Execution, default: usize) -> usize {
+fn wanted_tile_size(tasks: &[Task], execution: &Execution, default: usize) -> usize {
+    let stages = tasks.iter().filter(|task| task.is_stage());
+    let teams = stages.filter_map(|task| Team::requested(task.name, true, execution));
     let requested = teams.map(|threads| threads / Team::WARP).chain(execution.tile_size).min();
     requested.unwrap_or(default).clamp(1, LARGEST_TILE)
 }
 
-/// What an H100 would take. It leaves out what needs the stages: their entries in `kernel_teams`, and their shared memory.
-pub fn expected_tile_size(execution: &Execution, elements: usize, levels: usize) -> usize {
-    wanted_tile_size(execution.team_size.into_iter(), execution, default_tile_size(elements, levels, 132))
+/// What an H100 would take, if the stages fit in its shared memory.
+pub fn expected_tile_size(execution: &Execution, elements: usize, levels: usize, tasks: &[Task]) -> usize {
+    wanted_tile_size(tasks, execution, default_tile_size(elements, levels, 132))
 }
