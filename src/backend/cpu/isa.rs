@@ -1,6 +1,6 @@
 //! The instruction sets, and the calls that pick among them.
 
-use super::lanes::{self, Lanes};
+use super::lanes;
 use super::simd::Job;
 use crate::backend::settings::SimdChoice;
 use crate::kernel::Precision;
@@ -96,7 +96,7 @@ impl Isa {
             match self {
                 Self(_, Precision::Double) => self.run_in_double(job, kernel),
                 _ if cfg!(test) => unreachable!("tests of single precision belong in tests/cli"),
-                Self(Kind::Portable(_), _) => lanes::run::<Lanes<4, f32>, _>(job, kernel),
+                Self(Kind::Portable(_), _) => lanes::single_4::run(job, kernel),
                 #[cfg(target_arch = "x86_64")]
                 Self(Kind::Avx2, _) => x86::avx2_single::run(job, kernel),
                 #[cfg(target_arch = "x86_64")]
@@ -111,14 +111,14 @@ impl Isa {
         // SAFETY: as above.
         unsafe {
             match self.0 {
-                Kind::Portable(1) => lanes::run::<Lanes<1>, _>(job, kernel),
+                Kind::Portable(1) => lanes::double_1::run(job, kernel),
                 #[cfg(target_arch = "x86_64")]
                 Kind::Avx2 => x86::avx2_double::run(job, kernel),
                 // Leaving the rest out of the unit tests, which never ask for it, more than halves their build.
                 _ if cfg!(test) && !HAS_NEON => unreachable!("tests of widths belong in tests/cli"),
-                Kind::Portable(2) => lanes::run::<Lanes<2>, _>(job, kernel),
-                Kind::Portable(4) => lanes::run::<Lanes<4>, _>(job, kernel),
-                Kind::Portable(_) => lanes::run::<Lanes<8>, _>(job, kernel),
+                Kind::Portable(2) => lanes::double_2::run(job, kernel),
+                Kind::Portable(4) => lanes::double_4::run(job, kernel),
+                Kind::Portable(_) => lanes::double_8::run(job, kernel),
                 #[cfg(target_arch = "x86_64")]
                 Kind::Avx512 => x86::avx512_double::run(job, kernel),
             }

@@ -6,19 +6,30 @@
 use std::array::from_fn;
 
 use super::number::Number;
-use super::simd::{Job, Simd};
+use super::simd::Simd;
 use crate::kernel::{Carried, Precision, Primitives, derive_real};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lanes<const N: usize, T = f64>(pub [T; N]);
 
-/// # Safety
-/// That of [`Job::run`].
-#[inline(never)]
-pub unsafe fn run<V: Simd, K>(job: &impl Job<K>, kernel: &K) {
-    // SAFETY: the caller's promise.
-    unsafe { job.run::<V>(kernel) }
+/// A `run` for each kind of lanes. The compiler shares out its work by modules, so each has its own.
+macro_rules! entries {
+    ($($module:ident $count:literal $number:ty),*) => {$(
+        pub mod $module {
+            use crate::backend::cpu::simd::Job;
+
+            /// # Safety
+            /// That of [`Job::run`].
+            #[inline(never)]
+            pub unsafe fn run<K>(job: &impl Job<K>, kernel: &K) {
+                // SAFETY: the caller's promise.
+                unsafe { job.run::<super::Lanes<$count, $number>>(kernel) }
+            }
+        }
+    )*};
 }
+
+entries!(double_1 1 f64, double_2 2 f64, double_4 4 f64, double_8 8 f64, single_4 4 f32);
 
 /// Methods that are calls on x86-64 and inlined elsewhere.
 macro_rules! lanewise {
