@@ -40,7 +40,7 @@ const GRACE: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(5);
 
 /// Lets Open MPI 4 and 5 run as root, and more ranks than cores. MPICH does both unasked.
-const MPI_SETTINGS: [(&str, &str); 7] = [
+const MPI_SETTINGS: [(&str, &str); 8] = [
     ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
     ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
     ("OMPI_MCA_rmaps_base_oversubscribe", "1"),
@@ -48,6 +48,8 @@ const MPI_SETTINGS: [(&str, &str); 7] = [
     ("OMPI_MCA_mpi_yield_when_idle", "1"),
     ("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"),
     ("PRTE_MCA_hwloc_default_binding_policy", "none"),
+    // The search for network cards that one machine does not need takes 0.2 s of every job.
+    ("OMPI_MCA_mtl", "^psm,psm2,ofi"),
 ];
 
 /// A file of the repository, by its absolute name.
@@ -250,7 +252,9 @@ impl Job {
 
     #[track_caller]
     pub fn exits(self, status: i32) -> Outcome {
-        self.finish().exited(status)
+        // After a failure Open MPI waits up to 2 s for the other ranks. Those that refuse input end together.
+        let job = if status == 2 { self.env("OMPI_MCA_odls_base_sigkill_timeout", "0") } else { self };
+        job.finish().exited(status)
     }
 
     #[track_caller]
