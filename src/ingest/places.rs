@@ -41,8 +41,8 @@ impl Places {
             }
             true => [east, north, 0.0],
         });
-        scattered_weights(&positions, nodes).map_err(|column| {
-            format!("does not cover the mesh: it has nothing near column {}", nodes[column].id + 1)
+        scattered_weights(&positions, nodes).map_err(|node| {
+            format!("does not cover the mesh: it has nothing near column {}", nodes[node].column())
         })
     }
 

@@ -82,6 +82,11 @@ pub fn arc(from: [f64; 2], to: [f64; 2]) -> f64 {
 }
 
 impl Node {
+    /// Its native column as messages count them, from 1.
+    pub fn column(&self) -> u64 {
+        self.id + 1
+    }
+
     /// The Cartesian unit vector along which u points: x on a plane.
     pub fn east(&self) -> [f64; 3] {
         self.basis[0]

@@ -23,16 +23,18 @@ impl Moment {
 }
 
 impl Variable {
-    /// What a value of this time stands for. `None` if it is no time, or its date or calendar is unknown.
-    pub fn moment(&self, value: f64) -> Option<Moment> {
+    /// What each value of this time stands for. `None` if it is no time, or its date or calendar is unknown.
+    pub fn moments(&self) -> Option<impl Fn(f64) -> Option<Moment> + use<>> {
         let calendar = self.attributes.text("calendar").unwrap_or("standard").trim().to_lowercase();
         let epoch = match self.epoch() {
             Some(Epoch::Date(date, seconds)) => days_to(date, &calendar)? as f64 * DAY + seconds,
             Some(Epoch::Named(_)) | None => 0.0,
             Some(Epoch::Unknown(_)) => return None,
         };
-        Some(Moment { epoch, after: value * self.size_in(Unit::DAY)? * DAY })
-            .filter(|moment| moment.after.is_finite())
+        let days = self.size_in(Unit::DAY)?;
+        Some(move |value: f64| {
+            Some(Moment { epoch, after: value * days * DAY }).filter(|moment| moment.after.is_finite())
+        })
     }
 }
 
@@ -76,7 +78,8 @@ mod tests {
     #[test]
     fn an_epoch_counts_in_its_time_zone() {
         let moment = |date: &str| {
-            Variable::new("time", &[]).with("units", format!("hours since {date}")).moment(0.0).unwrap()
+            Variable::new("time", &[]).with("units", format!("hours since {date}")).moments().unwrap()(0.0)
+                .unwrap()
         };
         for date in [
             "2000-01-01T00:00:30Z",

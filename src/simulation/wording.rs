@@ -13,5 +13,5 @@ pub(super) fn place_of(node: &Node, mesh: &LocalMesh, radius: f64) -> String {
             format!("x = {x:.6e} m, y = {y:.6e} m")
         }
     };
-    format!("{place} (column {})", node.id + 1)
+    format!("{place} (column {})", node.column())
 }

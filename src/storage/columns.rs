@@ -50,6 +50,7 @@ pub fn misplaced_column(run: &Run, stored: &[Vec<f64>; 2], tolerance: f64) -> Op
         };
         distance <= tolerance
     };
-    let first = (0..mesh.nodes.len()).find(|&index| !in_place(index)).map_or(u64::MAX, |n| mesh.nodes[n].id);
-    world.all_gather(&[first]).into_iter().min().filter(|&id| id != u64::MAX).map(|id| id + 1)
+    let first =
+        (0..mesh.nodes.len()).find(|&index| !in_place(index)).map_or(u64::MAX, |n| mesh.nodes[n].column());
+    world.all_gather(&[first]).into_iter().min().filter(|&column| column != u64::MAX)
 }

@@ -37,7 +37,7 @@ pub fn read_topography(run: &Run, path: &Path) -> Result<Vec<f64>> {
         .iter()
         .zip(&mesh.nodes)
         .filter(|(value, _)| value.is_nan() || value.abs() > LARGEST_GEOPOTENTIAL);
-    let mut bad = world.gather(bad.map(|(_, node)| node.id + 1).collect()).concat();
+    let mut bad = world.gather(bad.map(|(_, node)| node.column()).collect()).concat();
     bad.sort_unstable();
     bad.dedup();
     world.agree(bad.first().map_or(Ok(()), |first| {

@@ -56,7 +56,7 @@ pub fn moments(axes: &Axes) -> Result<Vec<(Moment, f64)>> {
             "the records of `{name}` have no times, with units such as `hours since 2020-01-01`"
         ))
     })?;
-    if time.moment(0.0).is_none() {
+    let Some(moment) = time.moments() else {
         let (units, calendar) =
             (time.units().unwrap_or_default(), time.calendar().unwrap_or("standard".into()));
         return Err(axes.file.error(format!(
@@ -66,9 +66,9 @@ pub fn moments(axes: &Axes) -> Result<Vec<(Moment, f64)>> {
             excerpt(units),
             excerpt(&calendar)
         )));
-    }
+    };
     let moments: Option<_> =
-        axes.file.all_values(time)?.into_iter().map(|value| Some((time.moment(value)?, value))).collect();
+        axes.file.all_values(time)?.into_iter().map(|value| Some((moment(value)?, value))).collect();
     moments.ok_or_else(|| axes.file.error(format!("`{}` has a missing value", time.name)))
 }
 
