@@ -45,6 +45,10 @@ class Crate:
         """`files` holds the text of each path under src/."""
         self.code: dict[Name, str] = {}
         self.add((), files)
+        self.bound = {
+            module: dict(leaf for _, tree in USE.findall(code) for leaf in leaves(tree))
+            for module, code in self.code.items()
+        }
 
     def add(self, module: Name, files: dict[str, str]) -> None:
         stem = "/".join(module) or "lib"
@@ -65,8 +69,7 @@ class Crate:
             elif (*module, word) in self.code:
                 module = (*module, word)
             else:
-                trees = (tree for _, tree in USE.findall(self.code[module]))
-                onward = dict(leaf for tree in trees for leaf in leaves(tree)).get(word)
+                onward = self.bound[module].get(word)
                 return self.home(module, onward) if onward and onward != (word,) else module
         return module
 
