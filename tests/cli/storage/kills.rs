@@ -12,9 +12,9 @@ fn resume(sandbox: &Sandbox) -> Job {
     run(sandbox, "out").set(LENGTH).args(["--resume"])
 }
 
-/// Kills a job at its first change to a file, the next at its second, and so on until one ends. Each starts from what
-/// `prepare` has left, and is followed by one that ends. Returns the number of kills.
-fn kill_at_every_write(prepare: impl Fn(&Sandbox)) -> usize {
+/// Kills a job at its first change to a file, the next `stride` changes later, and so on until one ends. Each starts from
+/// what `prepare` has left, and is followed by one that ends. Returns the number of the last write that was fatal.
+fn kill_at_writes(stride: usize, prepare: impl Fn(&Sandbox)) -> usize {
     let sandbox = Sandbox::new();
     sandbox.library("storage/killer.c");
     resume(&sandbox).succeeds();
@@ -38,19 +38,18 @@ fn kill_at_every_write(prepare: impl Fn(&Sandbox)) -> usize {
         assert_eq!(contents(&sandbox, "out"), unbroken, "after a kill at write {write}");
         outcome.status.is_none()
     };
-    (1..).take_while(kill).count()
+    (1..).step_by(stride).take_while(kill).last().unwrap()
 }
 
-#[test]
-fn a_new_run_may_be_killed_at_any_write() {
-    let kills = kill_at_every_write(|sandbox| _ = sandbox.program("sh", ["-c", "rm -r out/*"]).succeeds());
-    assert!(kills > 150, "only {kills} writes were seen");
+fn kill_a_new_run(stride: usize) {
+    let writes =
+        kill_at_writes(stride, |sandbox| _ = sandbox.program("sh", ["-c", "rm -r out/*"]).succeeds());
+    assert!(writes > 150, "only {writes} writes were seen");
 }
 
 /// It finds records after its checkpoint, and so cuts its files back.
-#[test]
-fn a_run_that_follows_a_killed_one_may_be_killed_at_any_write() {
-    let kills = kill_at_every_write(|sandbox| {
+fn kill_a_run_that_follows_a_killed_one(stride: usize) {
+    let writes = kill_at_writes(stride, |sandbox| {
         let is_past_its_checkpoint = |write: usize| {
             sandbox.program("rm", ["-r", "out"]).succeeds();
             resume(sandbox)
@@ -63,7 +62,20 @@ fn a_run_that_follows_a_killed_one_may_be_killed_at_any_write() {
         };
         assert!((60..400).cycle().take(2000).any(is_past_its_checkpoint));
     });
-    assert!(kills > 100, "only {kills} writes were seen");
+    assert!(writes > 100, "only {writes} writes were seen");
+}
+
+#[test]
+fn a_run_may_be_killed_at_every_seventh_write() {
+    kill_a_new_run(7);
+    kill_a_run_that_follows_a_killed_one(7);
+}
+
+#[test]
+#[ignore = "takes two minutes: make test-long"]
+fn a_run_may_be_killed_at_any_write() {
+    kill_a_new_run(1);
+    kill_a_run_that_follows_a_killed_one(1);
 }
 
 #[test]
