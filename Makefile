@@ -20,12 +20,14 @@ demo: build
 	"$(ISOBAR)" plot out/demo/jw_baroclinic1.nc T -o out/demo/wave.png
 
 # Checks that need ncdump, NCO, xarray or NVRTC are skipped without them. .ci/install-tools adds them.
+# Optimising the crate a second time, for its unit tests, would take far longer than they run.
 test: prerequisites
-	.ci/with-tools $(CARGO) test --release --locked
+	$(CARGO) test --release --locked --lib --config profile.release.package.isobar.opt-level=0
+	.ci/with-tools $(CARGO) test --release --locked --test cli
 
-# The reference cases that take minutes.
+# The reference cases and the trials that take minutes.
 test-long: prerequisites
-	$(CARGO) test --release --locked --test cli reference:: -- --ignored --nocapture
+	.ci/with-tools $(CARGO) test --release --locked --test cli -- --ignored --nocapture
 
 prerequisites:
 	@.ci/install-prerequisites

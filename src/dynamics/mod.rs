@@ -41,7 +41,7 @@ pub use dycore::Dycore;
 pub use gradient::Gradient;
 pub use hybrid::Hybrid;
 pub use means::{Means, Weight};
-pub use metrics::{CartesianBasis, Diffusion, Diffusivity, Metrics, coriolis_parameter};
+pub use metrics::{CartesianBasis, Diffusion, Diffusivity, Metrics, Scalings, coriolis_parameter};
 pub use operators::{Operators, divergence};
 pub use parameters::Parameters;
 pub use prescribed::{Flow, Imposition};
@@ -51,6 +51,7 @@ pub use settings::{
     TIME_SCHEMES, TRANSPORTS, Time, Tracers, read_dissipation, read_dynamics, read_levels, read_remap,
     read_tracers,
 };
+pub use spectrum::Spectrum;
 pub use sponge::strength as sponge_strength;
 pub use state::{Fields, State};
 pub use step::DynamicsSteps;

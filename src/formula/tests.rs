@@ -102,12 +102,6 @@ fn a_mistake_has_its_place() {
     }
 }
 
-#[test]
-fn the_longest_chains_fit_on_the_stack() {
-    assert_eq!(evaluate(&("-".repeat(FORMULA_LENGTH - 1) + "a"), [2.0; 2]).unwrap(), -2.0);
-    assert_eq!(evaluate(&("a^".repeat(FORMULA_LENGTH / 2 - 1) + "a"), [1.0; 2]).unwrap(), 1.0);
-}
-
 /// A formula with all its parentheses, and its value at a = 2, b = 3.
 fn arithmetic() -> impl Strategy<Value = (String, f64)> {
     let leaf = prop_oneof![

@@ -34,6 +34,7 @@ mod semi_lagrangian;
 mod series;
 mod simulated_gpu;
 mod single_precision;
+mod spectrum;
 mod storage;
 pub mod support;
 mod time_steps;

@@ -24,17 +24,20 @@ enum Kind {
 
 const HAS_NEON: bool = cfg!(target_arch = "aarch64");
 
+/// The unit tests leave out the other lanes, which would be most of their build. tests/cli holds those to the same bits.
+const SCALAR_ONLY: bool = cfg!(test);
+
 impl Kind {
     /// The CPU's own vector instructions, widest first.
     fn native() -> Vec<Self> {
         #[cfg(target_arch = "x86_64")]
         let known = [
-            (Self::Avx512, is_x86_feature_detected!("avx512f") && !cfg!(test)),
+            (Self::Avx512, is_x86_feature_detected!("avx512f")),
             (Self::Avx2, is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")),
         ];
         #[cfg(not(target_arch = "x86_64"))]
         let known = [(Self::Portable(2), HAS_NEON)];
-        known.into_iter().filter(|&(_, present)| present).map(|(kind, _)| kind).collect()
+        known.into_iter().filter(|&(_, present)| present && !SCALAR_ONLY).map(|(kind, _)| kind).collect()
     }
 
     fn select(choice: SimdChoice) -> Result<Self, String> {
@@ -95,7 +98,7 @@ impl Isa {
         unsafe {
             match self {
                 Self(_, Precision::Double) => self.run_in_double(job, kernel),
-                _ if cfg!(test) => unreachable!("tests of single precision belong in tests/cli"),
+                _ if SCALAR_ONLY => unreachable!("tests of single precision belong in tests/cli"),
                 Self(Kind::Portable(_), _) => lanes::single_4::run(job, kernel),
                 #[cfg(target_arch = "x86_64")]
                 Self(Kind::Avx2, _) => x86::avx2_single::run(job, kernel),
@@ -112,13 +115,12 @@ impl Isa {
         unsafe {
             match self.0 {
                 Kind::Portable(1) => lanes::double_1::run(job, kernel),
-                #[cfg(target_arch = "x86_64")]
-                Kind::Avx2 => x86::avx2_double::run(job, kernel),
-                // Leaving the rest out of the unit tests, which never ask for it, more than halves their build.
-                _ if cfg!(test) && !HAS_NEON => unreachable!("tests of widths belong in tests/cli"),
+                _ if SCALAR_ONLY => unreachable!("tests of widths belong in tests/cli"),
                 Kind::Portable(2) => lanes::double_2::run(job, kernel),
                 Kind::Portable(4) => lanes::double_4::run(job, kernel),
                 Kind::Portable(_) => lanes::double_8::run(job, kernel),
+                #[cfg(target_arch = "x86_64")]
+                Kind::Avx2 => x86::avx2_double::run(job, kernel),
                 #[cfg(target_arch = "x86_64")]
                 Kind::Avx512 => x86::avx512_double::run(job, kernel),
             }

@@ -1,5 +1,7 @@
 //! Formulas for the ground, the start, the forcing and the output.
 
+use isobar::config::limits::FORMULA_LENGTH;
+
 use super::{assert_near, places, start, state, with};
 use crate::support::{SMALL, Sandbox, largest, repository};
 
@@ -114,6 +116,17 @@ fn an_option_takes_a_formula_whole_and_files_record_it() {
     sandbox.write("recorded.nl", file.attributes.text("settings").unwrap());
     sandbox.isobar(["run", "recorded.nl", "--out", "again"]).set("nmax=0").succeeds();
     sandbox.isobar(["compare", "out/state.h5", "again/state.h5"]).succeeds();
+}
+
+#[test]
+fn the_longest_chains_fit_on_the_stack() {
+    let sandbox = &Sandbox::new();
+    let (signs, powers) = ("-".repeat(FORMULA_LENGTH - 1), "a^".repeat(FORMULA_LENGTH / 2 - 1));
+    let formulas = format!("define = 'a = ps/ps'\ninitial_u = '{signs}a'\ninitial_v = '{powers}a'");
+    with(sandbox, "run", "out", &formulas).succeeds();
+    for (wind, value) in [("u", -1.0), ("v", 1.0)] {
+        assert_near(&state(sandbox, "out", wind), eta(sandbox, "out").iter().map(|_| value), 0.0);
+    }
 }
 
 #[test]
