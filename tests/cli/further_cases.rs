@@ -93,6 +93,7 @@ fn the_errors_of_the_convergence_flows_are_hommes() {
 }
 
 #[test]
+#[ignore = "takes tens of seconds: make test-long"]
 fn every_convergence_flow_returns_its_tracers_better_on_a_finer_mesh() {
     for flow in ['a', 'b', 'c', 'd', 'e', 'f'] {
         let [coarse, fine] = [4, 8].map(|ne| {

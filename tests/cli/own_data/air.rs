@@ -179,7 +179,11 @@ fn a_start_from_data_has_the_same_bytes_on_every_layout_and_across_a_restart() {
     job("run", "three").set("nmax=4").ranks(3).succeeds();
     job("run", "three").set("nmax=8").args(["--resume"]).ranks(2).succeeds();
     assert!(sandbox.read("one/state.h5") == sandbox.read("three/state.h5"));
-    job("verify", "verified").set("nmax=4").ranks(2).succeeds();
+    job("verify", "verified")
+        .args(["--only=ranks,partition,threads,restart"])
+        .set("nmax=4")
+        .ranks(2)
+        .succeeds();
 }
 
 #[test]

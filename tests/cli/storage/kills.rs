@@ -60,7 +60,7 @@ fn kill_a_run_that_follows_a_killed_one(stride: usize) {
             let has = |step: usize| sandbox.path(format!("out/restart/R{step:09}.h5")).exists();
             has(6) && !has(12) && sandbox.variable(HISTORY, "step").len() > 5
         };
-        assert!((60..400).cycle().take(2000).any(is_past_its_checkpoint));
+        assert!((60..400).step_by(stride).cycle().take(2000).any(is_past_its_checkpoint));
     });
     assert!(writes > 100, "only {writes} writes were seen");
 }
