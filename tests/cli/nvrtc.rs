@@ -1,7 +1,7 @@
 //! Every kernel compiles for a GPU. This needs NVRTC, but no GPU.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use isobar::backend::{Program, Shape, compile_only};
 use isobar::config::{Namelist, Sources};
@@ -48,11 +48,10 @@ fn the_variants_leave_no_kernel_out() {
     assert!(unused.is_empty(), "no config in validate/machine/same-bits uses {unused:?}");
 }
 
-#[test]
-fn every_variant_compiles() {
+fn compile(configs: impl IntoIterator<Item = PathBuf>) {
     // The cache saves compiling again what two configs share.
     let cache = Sandbox::new();
-    for config in variants() {
+    for config in configs {
         match compile_only(
             &declare(&config, Precision::Double),
             COMPUTE_CAPABILITY,
@@ -63,6 +62,18 @@ fn every_variant_compiles() {
             Err(why) => panic!("{}: {why}", config.display()),
         }
     }
+}
+
+/// The simulated GPU compiles all the others, with the host's compiler.
+#[test]
+fn the_semi_lagrangian_variant_compiles() {
+    compile([repository("validate/machine/same-bits/trajectories.nl").into()]);
+}
+
+#[test]
+#[ignore = "takes a minute: make test-long"]
+fn every_variant_compiles() {
+    compile(variants());
 }
 
 #[test]

@@ -40,7 +40,7 @@ const GRACE: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(5);
 
 /// Lets Open MPI 4 and 5 run as root, and more ranks than cores. MPICH does both unasked.
-const MPI_SETTINGS: [(&str, &str); 8] = [
+const MPI_SETTINGS: [(&str, &str); 9] = [
     ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
     ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
     ("OMPI_MCA_rmaps_base_oversubscribe", "1"),
@@ -50,6 +50,7 @@ const MPI_SETTINGS: [(&str, &str); 8] = [
     ("PRTE_MCA_hwloc_default_binding_policy", "none"),
     // The search for network cards that one machine does not need takes 0.2 s of every job.
     ("OMPI_MCA_mtl", "^psm,psm2,ofi"),
+    ("HWLOC_COMPONENTS", "-linuxio,-pci"),
 ];
 
 /// A file of the repository, by its absolute name.
