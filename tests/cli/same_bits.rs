@@ -151,20 +151,33 @@ fn of_every_kernel_in_single_precision() {
     }
 }
 
-/// The third cycle replays a graph. A team walks one tile, several, or all.
+/// On as many ranks as tracers, a team walks all tiles or several.
+fn hold_a_walk(tracers: usize) {
+    let baseline = Baseline::new(
+        repository("validate/machine/same-bits/floating.nl").into(),
+        &format!("ne=3 nlev=3 nmax=2 qsize={tracers}"),
+    );
+    baseline.hold(tracers, &format!("device=gpu tile_size=3 team_tiles={}", 20 / tracers));
+}
+
+/// The third cycle replays a graph.
 #[test]
 fn on_other_teams_and_ranks_of_a_simulated_gpu() {
     if can_simulate_a_gpu() {
-        let [floating, eulerian] = Baseline::both("ne=1 nlev=27 nmax=6");
+        let [floating, _] = Baseline::both("ne=1 nlev=27 nmax=6");
         floating.hold(3, "device=gpu tile_size=1 team_columns=3");
+        hold_a_walk(3);
+    }
+}
+
+#[test]
+#[ignore = "takes tens of seconds: make test-long"]
+fn on_further_teams_of_a_simulated_gpu() {
+    if can_simulate_a_gpu() {
+        let [_, eulerian] = Baseline::both("ne=1 nlev=27 nmax=6");
         eulerian.hold(1, "device=gpu tile_size=2 team_tiles=1 team_columns=1");
-        for tracers in 1..=3 {
-            let baseline = Baseline::new(
-                repository("validate/machine/same-bits/floating.nl").into(),
-                &format!("ne=3 nlev=3 nmax=2 qsize={tracers}"),
-            );
-            baseline.hold(tracers, &format!("device=gpu tile_size=3 team_tiles={}", 20 / tracers));
-        }
+        hold_a_walk(1);
+        hold_a_walk(2);
     }
 }
 
