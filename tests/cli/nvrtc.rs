@@ -8,7 +8,7 @@ use isobar::config::{Namelist, Sources};
 use isobar::kernel::Precision;
 use isobar::simulation::{Model, load};
 
-use crate::same_bits::variants;
+use crate::same_bits::{variant, variants};
 use crate::support::{Sandbox, repository, skip_without};
 
 /// An H100's.
@@ -67,7 +67,7 @@ fn compile(configs: impl IntoIterator<Item = PathBuf>) {
 /// The simulated GPU compiles all the others, with the host's compiler.
 #[test]
 fn the_semi_lagrangian_variant_compiles() {
-    compile([repository("validate/machine/same-bits/trajectories.nl").into()]);
+    compile([variant("trajectories")]);
 }
 
 #[test]

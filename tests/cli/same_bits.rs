@@ -15,6 +15,10 @@ pub fn variants() -> Vec<PathBuf> {
     files_in("validate/machine/same-bits", "nl")
 }
 
+pub fn variant(name: &str) -> PathBuf {
+    repository(&format!("validate/machine/same-bits/{name}.nl")).into()
+}
+
 /// The diagnostics, and the hash of each file but the report.
 #[derive(Debug, PartialEq)]
 struct Results {
@@ -38,9 +42,7 @@ impl Baseline {
 
     /// One baseline with floating levels and one with Eulerian levels.
     fn both(assignments: &str) -> [Self; 2] {
-        ["floating", "eulerian"].map(|name| {
-            Self::new(repository(&format!("validate/machine/same-bits/{name}.nl")).into(), assignments)
-        })
+        ["floating", "eulerian"].map(|name| Self::new(variant(name), assignments))
     }
 
     /// Returns the hardware that the run reports.
@@ -109,11 +111,10 @@ fn on_any_threads_and_tiles() {
 /// A CPU takes 23 tracers in uneven batches, and cuts 600 elements into its largest tile and a rest.
 #[test]
 fn with_many_tracers_and_the_largest_tile() {
-    let floating = || repository("validate/machine/same-bits/floating.nl").into();
-    let tracers = Baseline::new(floating(), "qsize=23 nlev=5 nmax=2");
+    let tracers = Baseline::new(variant("floating"), "qsize=23 nlev=5 nmax=2");
     tracers.hold(1, "tile_size=5 nthreads=2 simd=8");
     tracers.hold(3, "");
-    Baseline::new(floating(), "ne=10 tstep=200 nlev=3 nmax=2").hold(1, "tile_size=7 nthreads=2");
+    Baseline::new(variant("floating"), "ne=10 tstep=200 nlev=3 nmax=2").hold(1, "tile_size=7 nthreads=2");
 }
 
 #[test]
@@ -153,10 +154,7 @@ fn of_every_kernel_in_single_precision() {
 
 /// On as many ranks as tracers, a team walks all tiles or several.
 fn hold_a_walk(tracers: usize) {
-    let baseline = Baseline::new(
-        repository("validate/machine/same-bits/floating.nl").into(),
-        &format!("ne=3 nlev=3 nmax=2 qsize={tracers}"),
-    );
+    let baseline = Baseline::new(variant("floating"), &format!("ne=3 nlev=3 nmax=2 qsize={tracers}"));
     baseline.hold(tracers, &format!("device=gpu tile_size=3 team_tiles={}", 20 / tracers));
 }
 
@@ -164,7 +162,7 @@ fn hold_a_walk(tracers: usize) {
 #[test]
 fn on_other_teams_and_ranks_of_a_simulated_gpu() {
     if can_simulate_a_gpu() {
-        let [floating, _] = Baseline::both("ne=1 nlev=27 nmax=6");
+        let floating = Baseline::new(variant("floating"), "ne=1 nlev=27 nmax=6");
         floating.hold(3, "device=gpu tile_size=1 team_columns=3");
         hold_a_walk(3);
     }
@@ -174,7 +172,7 @@ fn on_other_teams_and_ranks_of_a_simulated_gpu() {
 #[ignore = "takes tens of seconds: make test-long"]
 fn on_further_teams_of_a_simulated_gpu() {
     if can_simulate_a_gpu() {
-        let [_, eulerian] = Baseline::both("ne=1 nlev=27 nmax=6");
+        let eulerian = Baseline::new(variant("eulerian"), "ne=1 nlev=27 nmax=6");
         eulerian.hold(1, "device=gpu tile_size=2 team_tiles=1 team_columns=1");
         hold_a_walk(1);
         hold_a_walk(2);
@@ -187,22 +185,20 @@ fn of_semi_lagrangian_transport_on_scattered_and_empty_ranks() {
     let sandbox = Sandbox::new();
     sandbox
         .write("scattered.ptn", String::from_iter((0..216).map(|cell| format!("{}\n", cell * cell / 7 % 5))));
-    let config = |name: &str| PathBuf::from(repository(&format!("validate/machine/same-bits/{name}.nl")));
     for (name, keys) in [("trajectories", "tstep=400 nmax=4"), ("tree", "tstep=7200 nmax=4")] {
-        let baseline = Baseline::new(config(name), &format!("ne=6 nlev=9 semi_lagrange_halo=1 {keys}"));
+        let baseline = Baseline::new(variant(name), &format!("ne=6 nlev=9 semi_lagrange_halo=1 {keys}"));
         baseline.hold(7, "");
         baseline.hold(6, &format!("partition_file={}", sandbox.path("scattered.ptn").display()));
-        Baseline::new(config(name), "ne=1 nlev=1 nmax=4").hold(7, "");
+        Baseline::new(variant(name), "ne=1 nlev=1 nmax=4").hold(7, "");
     }
     if can_simulate_a_gpu() {
-        Baseline::new(config("tree"), "nmax=4").hold(3, "device=gpu team_columns=3");
+        Baseline::new(variant("tree"), "nmax=4").hold(3, "device=gpu team_columns=3");
     }
 }
 
 #[test]
 fn with_and_without_snapshots() {
-    let baseline =
-        Baseline::new(repository("validate/machine/same-bits/streams.nl").into(), "nmax=12 restartfreq=4");
+    let baseline = Baseline::new(variant("streams"), "nmax=12 restartfreq=4");
     baseline.hold(1, "wait_for_output=T");
     baseline.hold(3, "wait_for_output=T");
     baseline.hold(2, "");
@@ -216,8 +212,7 @@ fn with_and_without_snapshots() {
 fn without_snapshots_on_a_large_grid() {
     let keys = "nmax=2 interp_nlon=512 interp_nlat=256 output_mean=F,T,T,T,T output_varnames1=ps,T,geos \
         output_varnames3=ps output_frequency=2,6,4,4,4";
-    Baseline::new(repository("validate/machine/same-bits/streams.nl").into(), keys)
-        .hold(1, "wait_for_output=T");
+    Baseline::new(variant("streams"), keys).hold(1, "wait_for_output=T");
 }
 
 #[test]
